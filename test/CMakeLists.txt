@@ -1,0 +1,60 @@
+set(FERRY_TEST_UNITS 0 CACHE STRING "Join the suite's files into this many translation units; 0 compiles each alone")
+set(FERRY_TEST_TAG "" CACHE STRING "Build and run only the test cases with this tag, such as [threads]")
+option(FERRY_TEST_SLOW "Run the test cases tagged [slow]" ON)
+
+find_package(Catch2 3.4 REQUIRED)
+include(Catch)
+
+# Replaces the files in the list `sources_variable` by `count` generated ones that include them, so that the inline
+# runtime is compiled fewer times. CMake's UNITY_BUILD does not cover CUDA before 3.31, nor HIP.
+function(ferry_join_sources sources_variable count)
+  set(units "")
+  set(index 0)
+  foreach(source IN LISTS ${sources_variable})
+    math(EXPR index "${index} % ${count} + 1")
+    string(APPEND text_${index} "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+    list(APPEND units ${index})
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    file(CONFIGURE OUTPUT unit_${unit}.cpp CONTENT "${text_${unit}}")
+  endforeach()
+  list(TRANSFORM units REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/unit_\\0.cpp")
+  set(${sources_variable} ${units} PARENT_SCOPE)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS
+     core/*.cpp backend/*.cpp memory/*.cpp transfer/*.cpp container/*.cpp execution/*.cpp model/*.cpp)
+if(FERRY_TEST_TAG)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+  foreach(source IN LISTS sources)
+    file(READ ${source} text)
+    string(FIND "${text}" "${FERRY_TEST_TAG}" position)
+    if(position EQUAL -1)
+      list(REMOVE_ITEM sources ${source})
+    endif()
+  endforeach()
+endif()
+if(FERRY_TEST_UNITS GREATER 0)
+  ferry_join_sources(sources ${FERRY_TEST_UNITS})
+endif()
+
+add_executable(ferry_tests ${sources})
+ferry_device_sources(${sources})
+ferry_strict_warnings(ferry_tests)
+target_include_directories(ferry_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ferry_tests PRIVATE ferry::ferry Catch2::Catch2WithMain)
+
+set(spec "${FERRY_TEST_TAG}")
+if(NOT FERRY_TEST_SLOW)
+  string(APPEND spec "~[slow]")
+endif()
+# A skip is told by the summary line. Catch2's exit status for it, 4, is also its status for four failed assertions.
+catch_discover_tests(ferry_tests TEST_SPEC ${spec} DISCOVERY_MODE PRE_TEST
+                     PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: 1 . 1 skipped" TIMEOUT 600)
+
+foreach(folder process structure)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
