@@ -25,7 +25,7 @@ have_nvidia_gpu() { [[ $(nvidia-smi -L 2>/dev/null) == "GPU "* ]]; }
 # Prints the comment at the top of the running script, if the argument asks for it.
 offer_help() {
   if [[ ${1:-} == -h || ${1:-} == --help ]]; then
-    sed -n '2,/^[^#]/s/^# \?//p' "$0"
+    sed -n '2,/^[^#]/{/shellcheck source/d;s/^# \?//p}' "$0"
     exit 0
   fi
 }

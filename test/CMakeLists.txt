@@ -1,6 +1,7 @@
 set(FERRY_TEST_UNITS 0 CACHE STRING "Join the suite's files into this many translation units; 0 compiles each alone")
 set(FERRY_TEST_TAG "" CACHE STRING "Build and run only the test cases with this tag, such as [threads]")
 option(FERRY_TEST_SLOW "Run the test cases tagged [slow]" ON)
+set(FERRY_TEST_MORE_HIP_ARCHITECTURES "" CACHE STRING "Further AMD GPUs to compile and link the loops' tests for")
 
 find_package(Catch2 3.4 REQUIRED)
 include(Catch)
@@ -23,6 +24,14 @@ function(ferry_join_sources sources_variable count)
   set(${sources_variable} ${units} PARENT_SCOPE)
 endfunction()
 
+function(ferry_add_suite target)
+  add_executable(${target} ${ARGN})
+  ferry_device_sources(${ARGN})
+  ferry_strict_warnings(${target})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE ferry::ferry Catch2::Catch2WithMain)
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS
      core/*.cpp backend/*.cpp memory/*.cpp transfer/*.cpp container/*.cpp execution/*.cpp model/*.cpp)
 if(FERRY_TEST_TAG)
@@ -39,11 +48,12 @@ if(FERRY_TEST_UNITS GREATER 0)
   ferry_join_sources(sources ${FERRY_TEST_UNITS})
 endif()
 
-add_executable(ferry_tests ${sources})
-ferry_device_sources(${sources})
-ferry_strict_warnings(ferry_tests)
-target_include_directories(ferry_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ferry_tests PRIVATE ferry::ferry Catch2::Catch2WithMain)
+ferry_add_suite(ferry_tests ${sources})
+
+if(FERRY_TEST_MORE_HIP_ARCHITECTURES)
+  ferry_add_suite(ferry_loop_tests execution/loop_test.cpp)
+  set_target_properties(ferry_loop_tests PROPERTIES HIP_ARCHITECTURES "${FERRY_TEST_MORE_HIP_ARCHITECTURES}")
+endif()
 
 set(spec "${FERRY_TEST_TAG}")
 if(NOT FERRY_TEST_SLOW)
@@ -53,8 +63,5 @@ endif()
 catch_discover_tests(ferry_tests TEST_SPEC ${spec} DISCOVERY_MODE PRE_TEST
                      PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: 1 . 1 skipped" TIMEOUT 600)
 
-foreach(folder process structure)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(process)
+add_subdirectory(structure)

@@ -1,0 +1,3 @@
+#undef FERRY_BACKEND_EMULATED
+
+#include <ferry/ferry.hpp>

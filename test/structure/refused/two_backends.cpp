@@ -1,0 +1,3 @@
+#define FERRY_BACKEND_CPU
+
+#include <ferry/ferry.hpp>

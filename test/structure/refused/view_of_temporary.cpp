@@ -1,0 +1,3 @@
+#include <ferry/ferry.hpp>
+
+ferry::View<double> dangling() { return ferry::Array<double>(3).view(); }
