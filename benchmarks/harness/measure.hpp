@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+
+namespace bench {
+
+/// What one contender measured: a median time in seconds, or a quantity.
+struct Figure {
+  double value = 0;
+  int samples = 1;
+};
+
+/// One part of a pass. Its argument counts the passes, so that each can use fresh data.
+using Step = std::function<void(int)>;
+
+inline constexpr int enough_samples = 5;
+
+struct Sampling {
+  int operations = 1;   ///< How many operations a pass holds; the figure is the time of one.
+  double patience = 8;  ///< Seconds after which fewer than `enough_samples` must do. The summary says so.
+};
+
+/// The median wall-clock time of `timed`, which must end with a sync, after one warm-up pass.
+/// Short cases get hundreds of passes. `prepare` and `check` run around each, off the clock.
+Figure median_time(const Step& prepare, const Step& timed, const Step& check, Sampling sampling = {});
+
+inline void nothing(int /*pass*/) {}
+
+inline void require(bool holds, const char* otherwise) {
+  if (!holds) {
+    throw std::runtime_error(otherwise);
+  }
+}
+
+}  // namespace bench

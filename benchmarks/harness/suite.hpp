@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/measure.hpp"
+
+namespace bench {
+
+/// What ferry must reach in one case.
+struct Target {
+  enum class Kind : std::uint8_t { time_ratio, rate_ratio, quantity };
+
+  Kind kind;
+  double bound;
+  std::string baseline;  ///< A contender in the same case, or the full name of one in another.
+  double bytes;          ///< Moved by one operation, for a rate.
+  std::string unit;      ///< Of a quantity.
+};
+
+inline Target time_at_most(double ratio, std::string baseline) {
+  return {Target::Kind::time_ratio, ratio, std::move(baseline), 0, ""};
+}
+
+inline Target rate_at_least(double ratio, std::string baseline, double bytes) {
+  return {Target::Kind::rate_ratio, ratio, std::move(baseline), bytes, ""};
+}
+
+inline Target quantity_at_most(double limit, std::string unit) {
+  return {Target::Kind::quantity, limit, "", 0, std::move(unit)};
+}
+
+/// Who runs a workload: ferry with its target, or a baseline.
+struct Contender {
+  std::string name;
+  std::optional<Target> target = std::nullopt;
+};
+
+struct Entry {
+  std::string case_name;  ///< "row2/uniform_1000"
+  Contender contender;
+  std::function<Figure()> measure;
+
+  [[nodiscard]] std::string name() const { return case_name + "/" + contender.name; }
+};
+
+using Suite = std::vector<Entry>;
+
+void add_ferry_nests(Suite& suite);
+void add_ferry_changes(Suite& suite);
+void add_ferry_bulk(Suite& suite);
+void add_ferry_launches(Suite& suite);
+void add_ferry_kernels(Suite& suite);
+void add_ferry_pins(Suite& suite);
+void add_ferry_queues(Suite& suite);
+void add_ferry_memory(Suite& suite);
+
+void add_baseline_nests(Suite& suite);
+void add_baseline_bulk(Suite& suite);
+void add_baseline_launches(Suite& suite);
+void add_baseline_kernels(Suite& suite);
+void add_baseline_pins(Suite& suite);
+void add_baseline_thrust(Suite& suite);
+void add_baseline_cub(Suite& suite);
+
+}  // namespace bench
