@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ferry/core/index.hpp>
+
+#include <algorithm>
+#include <exception>
+
+#if defined(_OPENMP)
+#  include <omp.h>
+#endif
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// Where the `part`th of `parts` nearly equal shares of `[0, n)` begins.
+constexpr Index share_begin(Index n, Index part, Index parts) { return part * (n / parts) + std::min(part, n % parts); }
+
+/// Splits `[0, n)` among OpenMP's threads and calls `run(first, last)` on each. An exception reaches the caller.
+template <class Run>
+void split_among_threads(Index n, [[maybe_unused]] bool parallel, const Run& run) {
+#if defined(_OPENMP)
+  if (parallel && n > 1) {
+    std::exception_ptr error;
+#  pragma omp parallel
+    {
+      const Index thread = omp_get_thread_num();
+      const Index threads = omp_get_num_threads();
+      try {
+        run(share_begin(n, thread, threads), share_begin(n, thread + 1, threads));
+      } catch (...) {
+#  pragma omp critical(ferry_host_loop_error)
+        if (!error) error = std::current_exception();
+      }
+    }
+    if (error) std::rethrow_exception(error);
+    return;
+  }
+#endif
+  run(Index{0}, n);
+}
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,232 @@
+#pragma once
+
+#include <ferry/container/view.hpp>
+#include <ferry/transfer/buffer.hpp>
+
+#include <initializer_list>
+
+namespace ferry::inline FERRY_ABI {
+
+/// An owner of elements, with value semantics. Memory appears in a space when it is first needed there.
+template <Element T, int Rank = 1, AxisOrder Layout = RowMajor>
+class Array {
+  using Named = typename Buffer<T>::Named;
+
+ public:
+  using FerryOwnerType = Array;
+  using value_type = T;
+
+  Array() = default;
+
+  /// Empty, with a name for messages.
+  explicit Array(const char* name) : buffer_(Named{}, name) {}
+
+  template <class... Sizes>
+    requires IndicesOf<Rank, Sizes...>
+  explicit Array(Sizes... extents) : Array(std::string_view(), extents...) {}
+
+  template <class... Sizes>
+    requires IndicesOf<Rank, Sizes...>
+  Array(std::string_view name, Sizes... extents) : buffer_(Named{}, name) {
+    const Index given[] = {static_cast<Index>(extents)...};
+    buffer_.resize(detail::checked_product(given, name));
+    if constexpr (Rank > 1) extents_ = {{static_cast<Index>(extents)...}};
+  }
+
+  template <class Source>
+    requires(Rank == 1 && !std::is_same_v<std::remove_cvref_t<Source>, Array> &&
+             !std::is_convertible_v<Source, const char*> && detail::RangeOf<Source, T>)
+  explicit Array(Source&& values) : Array(std::string_view(), values) {}
+
+  template <detail::RangeOf<T> Source>
+    requires(Rank == 1)
+  Array(std::string_view name, Source&& values) : buffer_(Named{}, name) {
+    buffer_.append(values);
+  }
+
+  Array(std::initializer_list<T> values)
+    requires(Rank == 1)
+      : Array(std::string_view(), values) {}
+
+  Array(std::string_view name, std::initializer_list<T> values)
+    requires(Rank == 1)
+      : buffer_(Named{}, name) {
+    buffer_.append(values);
+  }
+
+  Array(const Array&) = default;
+  Array& operator=(const Array&) = default;
+
+  Array(Array&& other) noexcept : buffer_(std::move(other.buffer_)), extents_(other.take_extents()) {}
+
+  Array& operator=(Array&& other) noexcept {
+    Array taken(std::move(other));  // `other` may be one of our own elements
+    buffer_ = std::move(taken.buffer_);
+    if constexpr (Rank > 1) extents_ = taken.extents_;
+    return *this;
+  }
+
+  ~Array() = default;
+
+  friend void swap(Array& a, Array& b) noexcept {
+    swap(a.buffer_, b.buffer_);
+    if constexpr (Rank > 1) std::swap(a.extents_, b.extents_);
+  }
+
+  [[nodiscard]] std::string name() const { return buffer_.name(); }
+  [[nodiscard]] FERRY_HOST_DEVICE Index size() const { return buffer_.size(); }
+  [[nodiscard]] FERRY_HOST_DEVICE bool empty() const { return buffer_.empty(); }
+  [[nodiscard]] Index capacity() const { return buffer_.capacity(); }
+
+  [[nodiscard]] FERRY_HOST_DEVICE Index extent(int axis) const {
+    detail::check_axis(axis, Rank);
+    return extents_.get(axis, size());
+  }
+
+  FERRY_HOST_DEVICE FERRY_INLINE T& operator[](Index i)
+    requires(Rank == 1)
+  {
+    return buffer_[i];
+  }
+
+  FERRY_HOST_DEVICE FERRY_INLINE const T& operator[](Index i) const
+    requires(Rank == 1)
+  {
+    return buffer_[i];
+  }
+
+  template <class... Indices>
+    requires IndicesOf<Rank, Indices...>
+  FERRY_HOST_DEVICE FERRY_INLINE T& operator()(Indices... indices) {
+    return buffer_[detail::checked_offset<Layout>(buffer_.handle(), extents_, indices...)];
+  }
+
+  template <class... Indices>
+    requires IndicesOf<Rank, Indices...>
+  FERRY_HOST_DEVICE FERRY_INLINE const T& operator()(Indices... indices) const {
+    return buffer_[detail::checked_offset<Layout>(buffer_.handle(), extents_, indices...)];
+  }
+
+  /// The elements, here: on the host, or in the running kernel's space.
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE T* data() { return buffer_.data(); }
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE const T* data() const { return buffer_.data(); }
+
+  /// The elements in a space, or on the device in the order of a queue, after moving them there.
+  [[nodiscard]] T* data(detail::Target where) { return buffer_.data(where); }
+  [[nodiscard]] const T* data(detail::Target where) const { return buffer_.data(where); }
+
+  // In the order of memory.
+  [[nodiscard]] FERRY_HOST_DEVICE T* begin() { return data(); }
+  [[nodiscard]] FERRY_HOST_DEVICE T* end() { return data() + size(); }
+  [[nodiscard]] FERRY_HOST_DEVICE const T* begin() const { return data(); }
+  [[nodiscard]] FERRY_HOST_DEVICE const T* end() const { return data() + size(); }
+
+  [[nodiscard]] FERRY_HOST_DEVICE View<T, Rank, Layout> view() & { return {buffer_.handle(), extents_}; }
+  [[nodiscard]] FERRY_HOST_DEVICE View<const T, Rank, Layout> view() const& { return cview(); }
+  [[nodiscard]] FERRY_HOST_DEVICE View<const T, Rank, Layout> cview() const& { return {buffer_.handle(), extents_}; }
+
+  /// Promises that the next kernel writes the whole window, so that it need not be copied.
+  [[nodiscard]] View<T, Rank, Layout> overwrite() &
+    requires PlainData<T>
+  {
+    return view().overwrite();
+  }
+
+  // A view of a temporary would be stale at once.
+  void view() const&& = delete;
+  void cview() const&& = delete;
+  void overwrite() const&& = delete;
+
+  /// A prefetch, to a space or a queue: other copies stay valid.
+  void move(detail::Target where) const { buffer_.move(where); }
+
+  /// With the host, the move starts on `queue` and is not waited for.
+  void move(Space space, const Queue& queue) const { buffer_.move({space, queue.id()}); }
+
+  /// Fetches the data, and frees the device memory of this array and of the arrays that its elements own.
+  void drop_device_copy() const { buffer_.drop_device_copy(); }
+
+  /// Values keep their indices, and new ones are value-initialised.
+  template <class... Sizes>
+    requires IndicesOf<Rank, Sizes...>
+  void resize(Sizes... extents) {
+    if constexpr (Rank == 1) {
+      buffer_.resize(static_cast<Index>(extents)...);
+    } else {
+      reshape({{static_cast<Index>(extents)...}});
+    }
+  }
+
+  void reserve(Index count) { buffer_.reserve(count); }
+
+  void clear() {
+    if (empty() && Rank > 1) buffer_.invalidate_views();
+    buffer_.clear();
+    take_extents();
+  }
+
+  template <class... Arguments>
+    requires(Rank == 1 && std::is_constructible_v<T, Arguments...>)
+  FERRY_INLINE T& emplace_back(Arguments&&... arguments) {
+    return buffer_.emplace_back(std::forward<Arguments>(arguments)...);
+  }
+
+  FERRY_INLINE void push_back(const T& value)
+    requires(Rank == 1)
+  {
+    buffer_.emplace_back(value);
+  }
+
+  FERRY_INLINE void push_back(T&& value)
+    requires(Rank == 1)
+  {
+    buffer_.emplace_back(std::move(value));
+  }
+
+ private:
+  detail::Extents<Rank> take_extents() {
+    if constexpr (Rank > 1) return std::exchange(extents_, {});
+    return {};
+  }
+
+  void reshape(const detail::Extents<Rank>& extents) {
+    if (extents == extents_) return;
+    const std::string own_name = name();
+    const Index size = detail::checked_product(extents.of, own_name);
+    Index kept[static_cast<std::size_t>(Rank)] = {};
+    bool same_strides = true;
+    for (int axis = 0; axis < Rank; ++axis) {
+      kept[axis] = std::min(extents.of[axis], extents_.of[axis]);
+      same_strides = same_strides && (axis == Layout::axis(0, Rank) || extents.of[axis] == extents_.of[axis]);
+    }
+    if (same_strides || empty() || size == 0) {
+      if (size == this->size()) buffer_.invalidate_views();
+      buffer_.resize(size);
+    } else {
+      Buffer<T> grown(own_name, size);
+      move_kept(grown.data(), extents, kept);
+      buffer_ = std::move(grown);
+    }
+    extents_ = extents;
+  }
+
+  void move_kept(T* to, const detail::Extents<Rank>& extents, const Index* kept) {
+    T* const from = data();
+    Index indices[static_cast<std::size_t>(Rank)] = {};
+    for (int position = 0; position >= 0;) {
+      std::move(from + detail::offset_of<Layout>(extents_, indices),
+                from + detail::offset_of<Layout>(extents_, indices) + kept[Layout::axis(Rank - 1, Rank)],
+                to + detail::offset_of<Layout>(extents, indices));
+      for (position = Rank - 2; position >= 0; --position) {
+        const int axis = Layout::axis(position, Rank);
+        if (++indices[axis] < kept[axis]) break;
+        indices[axis] = 0;
+      }
+    }
+  }
+
+  Buffer<T> buffer_;
+  [[no_unique_address]] detail::Extents<Rank> extents_;
+};
+
+}  // namespace ferry::inline FERRY_ABI

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <ferry/container/layout.hpp>
+#include <ferry/transfer/window.hpp>
+
+namespace ferry::inline FERRY_ABI {
+namespace detail {
+
+template <class Layout, int Rank, class... Indices>
+FERRY_HOST_DEVICE FERRY_INLINE Index checked_offset(const Handle& handle, const Extents<Rank>& extents,
+                                                    Indices... given) {
+  const Index indices[] = {static_cast<Index>(given)...};
+  for (int axis = 0; axis < Rank; ++axis) check_index(handle, indices[axis], extents.get(axis, handle.size));
+  return offset_of<Layout>(extents, indices);
+}
+
+FERRY_HOST_DEVICE FERRY_INLINE void check_axis([[maybe_unused]] int axis, [[maybe_unused]] int rank) {
+#if !FERRY_DEVICE_CODE
+  if (axis < 0 || axis >= rank) fail<OutOfRange>("an array of rank ", rank, " has no axis ", axis);
+#endif
+}
+
+}  // namespace detail
+
+/// A window on an array, which kernels capture by value. `View<const T>` only reads, all the way down.
+template <class T, int Rank = 1, AxisOrder Layout = RowMajor>
+class View {
+ public:
+  using FerryViewType = View;
+  using element_type = T;
+  using value_type = std::remove_const_t<T>;
+
+  View() = default;
+
+  /// For containers: all of `owner`.
+  FERRY_HOST_DEVICE View(const detail::Handle& owner, const detail::Extents<Rank>& extents)
+      : window_(owner), extents_(extents) {}
+
+  template <class Mutable>
+    requires std::is_same_v<T, const Mutable>
+  FERRY_HOST_DEVICE FERRY_INLINE View(const View<Mutable, Rank, Layout>& other)
+      : window_(other.window_), extents_(other.extents_) {}
+
+  [[nodiscard]] FERRY_HOST_DEVICE Index size() const { return window_.size(); }
+  [[nodiscard]] FERRY_HOST_DEVICE bool empty() const { return size() == 0; }
+
+  [[nodiscard]] FERRY_HOST_DEVICE Index extent(int axis) const {
+    detail::check_axis(axis, Rank);
+    return extents_.get(axis, size());
+  }
+
+  FERRY_HOST_DEVICE FERRY_INLINE T& operator[](Index i) const
+    requires(Rank == 1)
+  {
+    detail::check_index(window_.handle(), i, size());
+    return window_.locate(i)[i];
+  }
+
+  template <class... Indices>
+    requires IndicesOf<Rank, Indices...>
+  FERRY_HOST_DEVICE FERRY_INLINE T& operator()(Indices... indices) const {
+    const Index offset = detail::checked_offset<Layout>(window_.handle(), extents_, indices...);
+    return window_.locate(offset)[offset];
+  }
+
+  /// The elements, here: on the host, or in the running kernel's space.
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE T* data() const { return window_.locate(detail::all_elements); }
+
+  /// The elements in a space, or on the device in the order of a queue, after moving them there.
+  [[nodiscard]] T* data(detail::Target where) const { return window_.data(where); }
+
+  [[nodiscard]] FERRY_HOST_DEVICE T* begin() const
+    requires(Rank == 1)
+  {
+    return data();
+  }
+
+  [[nodiscard]] FERRY_HOST_DEVICE T* end() const
+    requires(Rank == 1)
+  {
+    return data() + size();
+  }
+
+  /// Brings the window to a space or a queue. Unless the elements are const, that counts as a write.
+  void move(detail::Target where) const { window_.move(where); }
+
+  /// With the host, the move starts on `queue` and is not waited for.
+  void move(Space space, const Queue& queue) const { window_.move({space, queue.id()}); }
+
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE View subview(Index first, Index count) const
+    requires(Rank == 1)
+  {
+    return View(*this, first, count);
+  }
+
+  [[nodiscard]] FERRY_HOST_DEVICE View view() const { return *this; }
+  [[nodiscard]] FERRY_HOST_DEVICE View<const T, Rank, Layout> cview() const { return *this; }
+
+  /// Promises that the next kernel writes the whole window, so that it need not be copied.
+  [[nodiscard]] View overwrite() const
+    requires(!std::is_const_v<T> && PlainData<T>)
+  {
+    View promised = *this;
+    promised.window_.promise_overwrite();
+    return promised;
+  }
+
+  /// For containers.
+  [[nodiscard]] FERRY_HOST_DEVICE const detail::Handle& handle() const { return window_.handle(); }
+
+  /// For containers: a subview, after the host has fetched this whole view, so that rows do not come one by one.
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE View row(Index first, Index count) const {
+    window_.fetch_whole();
+    return View(*this, first, count);
+  }
+
+ private:
+  template <class, int, AxisOrder>
+  friend class View;
+
+  FERRY_HOST_DEVICE FERRY_INLINE View(const View& whole, Index first, Index count)
+      : window_(whole.window_, first, count) {}
+
+  detail::Window<T> window_;
+  [[no_unique_address]] detail::Extents<Rank> extents_;
+};
+
+}  // namespace ferry::inline FERRY_ABI

@@ -1,0 +1,62 @@
+#pragma once
+
+#if defined(FERRY_BACKEND_CUDA) + defined(FERRY_BACKEND_HIP) + defined(FERRY_BACKEND_CPU) + \
+        defined(FERRY_BACKEND_EMULATED) !=                                                  \
+    1
+#  error "ferry: define exactly one of FERRY_BACKEND_CUDA, FERRY_BACKEND_HIP, FERRY_BACKEND_CPU, FERRY_BACKEND_EMULATED"
+#endif
+
+// The inline namespace keeps different versions and back ends from sharing a symbol.
+#if defined(FERRY_BACKEND_CUDA)
+#  define FERRY_BACKEND_NAME cuda
+#  define FERRY_ABI v0_1_cuda
+#elif defined(FERRY_BACKEND_HIP)
+#  define FERRY_BACKEND_NAME hip
+#  define FERRY_ABI v0_1_hip
+#elif defined(FERRY_BACKEND_CPU)
+#  define FERRY_BACKEND_NAME cpu
+#  define FERRY_ABI v0_1_cpu
+#else
+#  define FERRY_BACKEND_NAME emulated
+#  define FERRY_ABI v0_1_emulated
+#endif
+
+#if defined(__HIP__)
+#  include <hip/hip_runtime.h>
+#endif
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#  define FERRY_HOST_DEVICE __host__ __device__
+#  define FERRY_GPU_COMPILER 1
+#else
+#  define FERRY_HOST_DEVICE
+#  define FERRY_GPU_COMPILER 0
+#endif
+
+#define FERRY_LAMBDA [=] FERRY_HOST_DEVICE
+
+// 1 while the compiler generates code for the GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#  define FERRY_DEVICE_CODE 1
+#else
+#  define FERRY_DEVICE_CODE 0
+#endif
+
+// Index checks. They change no type's layout, so files of one program may differ in this.
+#ifndef FERRY_CHECKS
+#  ifdef NDEBUG
+#    define FERRY_CHECKS 0
+#  else
+#    define FERRY_CHECKS 1
+#  endif
+#endif
+
+#define FERRY_INLINE inline __attribute__((always_inline))
+#define FERRY_FLATTEN __attribute__((flatten))
+
+// CUDA's headers define __noinline__ as a macro, so the attribute is spelled without underscores.
+#define FERRY_NOINLINE __attribute__((noinline))
+#define FERRY_COLD __attribute__((noinline, cold))
+
+// For what all shared libraries of a process must agree on, whatever their visibility setting.
+#define FERRY_EXPORT __attribute__((visibility("default")))

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <ferry/transfer/emulated_control.hpp>

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <ferry/backend/host_loop.hpp>
+#include <ferry/transfer/launch.hpp>
+
+// Runs a body on the host's cores.
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// Calls `run(copy, first, last)` on a private copy of `body` whose views skip their checks. In a function of its own
+/// and with everything inlined, the compiler follows the mode into the copy and drops the checks from the loop.
+template <class Body, class Run>
+FERRY_NOINLINE FERRY_FLATTEN void run_unchecked(const Body& body, Index first, Index last, const Run& run) {
+  const ModeScope scope(strict ? Mode::normal : Mode::unchecked);
+  const Body copy(body);  // NOLINT(performance-unnecessary-copy-initialization)
+  process_mode = Mode::normal;
+  run(copy, first, last);
+}
+
+/// Binds `body` on the host and shares `[0, parts)` among the threads. `n` is the number of indices behind them.
+template <class Body, class Run>
+void run_on_host(std::string_view name, Target target, Index n, Index parts, const Body& body, const Run& run) {
+  union Copy {
+    Copy() {}   // NOLINT(modernize-use-equals-default): that would be deleted
+    ~Copy() {}  // NOLINT(modernize-use-equals-default)
+    Body body;
+  } copy;
+  std::optional<Captures> captures(std::in_place, name, target);
+  captures->collect(body, std::addressof(copy.body), false);
+  const std::unique_ptr<Body, void (*)(Body*)> bound(std::addressof(copy.body), [](Body* made) { made->~Body(); });
+  if (n == 0) return captures->check_only();
+  captures->settle_on_host();
+  captures.reset();
+
+  // Short host loops are not worth waking the threads for. The CPU back end's device always uses them.
+  constexpr Index min_parallel = 1024;
+  try {
+    split_among_threads(parts, target.space.is_device() || n >= min_parallel,
+                        [&](Index first, Index last) { run_unchecked(*bound, first, last, run); });
+  } catch (Error& error) {
+    error.add_context(label("kernel", name));
+    throw;
+  }
+}
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <ferry/core/space.hpp>
+#include <ferry/memory/memory.hpp>
+
+#include <utility>
+
+namespace ferry::inline FERRY_ABI {
+
+/// A stream of device work. ferry orders work on different queues by what each kernel reads and writes.
+class Queue {
+ public:
+  /// Makes a stream of its own, which does not synchronise with the default stream.
+  Queue() {
+    if constexpr (detail::separate_memory) open(nullptr, true);
+  }
+
+  /// Wraps the user's stream, which must outlive the queue. The null stream is the default queue.
+  explicit Queue(Stream stream) {
+    if (detail::separate_memory && stream != nullptr && stream != detail::vendor_stream(nullptr)) open(stream, false);
+  }
+
+  Queue(Queue&& other) noexcept { swap(other); }
+
+  Queue& operator=(Queue&& other) noexcept {
+    Queue(std::move(other)).swap(*this);
+    return *this;
+  }
+
+  /// Waits for the queue's work.
+  ~Queue() {
+    if (id_ == detail::default_queue) return;
+    detail::Memory& memory = detail::memory();
+    detail::Lock lock(detail::process_mutex);
+    detail::attempt([&] { memory.queues.wait({id_, detail::Fence::open}, lock); });
+    memory.queues.remove(id_);
+    lock.unlock();
+    if (owned_) destroy(memory);
+  }
+
+  /// For the user's own kernels and library calls.
+  [[nodiscard]] Stream stream() const { return detail::vendor_stream(stream_); }
+
+  /// Waits for all that is on the stream, ferry's work and the user's.
+  void wait() const {
+    detail::Memory& memory = detail::memory();
+    detail::Lock lock(detail::process_mutex);
+    if (memory.device.started()) memory.wait({id_, detail::Fence::open}, lock);
+  }
+
+  [[nodiscard]] detail::QueueId id() const { return id_; }
+
+ private:
+  FERRY_NOINLINE void open(StreamHandle stream, bool owned) {
+    detail::Memory& memory = detail::memory();
+    detail::Lock lock(detail::process_mutex);
+    memory.start_device();
+    stream_ = stream;
+    owned_ = owned;
+    if (owned) {
+      detail::Device::check(memory.device.call([&](Driver& driver) { return driver.create_stream(stream_); }),
+                            "making a queue");
+    }
+    try {
+      id_ = memory.queues.add(stream_);
+    } catch (...) {
+      lock.unlock();
+      if (owned) destroy(memory);
+      throw;
+    }
+  }
+
+  void destroy(detail::Memory& memory) const noexcept {
+    detail::attempt([&] {
+      detail::Device::check(memory.device.call([&](Driver& driver) { return driver.destroy_stream(stream_); }),
+                            "destroying a queue");
+    });
+  }
+
+  void swap(Queue& other) noexcept {
+    std::swap(stream_, other.stream_);
+    std::swap(id_, other.id_);
+    std::swap(owned_, other.owned_);
+  }
+
+  StreamHandle stream_ = nullptr;
+  detail::QueueId id_ = detail::default_queue;
+  bool owned_ = false;
+};
+
+namespace detail {
+
+/// Where a loop or a move goes: a space and, on the device, a queue.
+struct Target {
+  Space space;
+  QueueId queue = default_queue;
+
+  Target(HostTag tag) : space(tag) {}
+  Target(DeviceTag tag) : space(tag) {}
+  Target(Space where) : space(where) {}
+  Target(const Queue& on) : space(device), queue(on.id()) {}
+  Target(Space where, QueueId on) : space(where), queue(on) {}
+};
+
+}  // namespace detail
+}  // namespace ferry::inline FERRY_ABI

@@ -1,0 +1,354 @@
+#pragma once
+
+#include <ferry/transfer/storage.hpp>
+#include <ferry/transfer/window.hpp>
+
+#include <iterator>
+#include <memory>
+
+namespace ferry::inline FERRY_ABI {
+namespace detail {
+
+/// Something with `begin` and `end` whose items make a `T`. `<ranges>` would add seconds to each compilation.
+template <class Source, class T>
+concept RangeOf = requires(Source& source) {
+  { std::begin(source) } -> std::input_iterator;
+  std::end(source);
+  requires std::is_constructible_v<T, decltype(*std::begin(source))>;
+};
+
+/// Whether new elements need no constructor, and can be zeroed in the space that first uses them.
+template <class T>
+bool starts_as_zeros() {
+  if constexpr (!PlainData<T>) {
+    return false;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    return true;
+  } else if constexpr (sizeof(T) <= 4096 && requires { typename std::bool_constant<(static_cast<void>(T()), true)>; }) {
+    alignas(T) std::array<char, sizeof(T)> bytes{};
+    new (bytes.data()) T();
+    return bytes == std::array<char, sizeof(T)>{};
+  } else {
+    return std::is_trivially_default_constructible_v<T>;
+  }
+}
+
+}  // namespace detail
+
+/// Typed, aligned storage in every space, with value semantics. All containers are built on it.
+template <Element T>
+class Buffer {
+ public:
+  using FerryOwnerType = Buffer;
+  using value_type = T;
+
+  Buffer() {
+    if (detail::process_mode != detail::Mode::probe) create({});
+  }
+
+  explicit Buffer(Index size) : Buffer(std::string_view(), size) {}
+
+  Buffer(std::string_view name, Index size) : Buffer(Named{}, name) { resize(size); }
+
+  /// Empty, whatever `T`'s constructors.
+  struct Named {};
+  Buffer(Named /*tag*/, std::string_view name) : Buffer(nullptr) { create(name); }
+
+  /// The copy is made in the space that holds the data.
+  Buffer(const Buffer& other) : Buffer(nullptr) {
+    if (!only_probed(other)) copy_from(other, other.name());
+  }
+
+  Buffer(Buffer&& other) noexcept { swap_storage(other, false); }
+
+  Buffer& operator=(const Buffer& other) {
+    if (this == &other || only_probed(other)) return *this;
+    const std::string own = name();
+    Buffer copy(nullptr);
+    copy.copy_from(other, own.empty() ? other.name() : own);
+    detail::tell_holder(handle_);
+    swap_storage(copy, true);
+    return *this;
+  }
+
+  /// The name follows the storage. Unnamed storage takes this buffer's name.
+  Buffer& operator=(Buffer&& other) noexcept {
+    if (this == &other) return *this;
+    Buffer taken(std::move(other));
+    detail::pass_name(handle_.record, taken.handle_.record);
+    swap_storage(taken, true);
+    return *this;
+  }
+
+  ~Buffer() {
+    static_assert(alignof(T) <= detail::granule, "ferry::Buffer: elements may be aligned to 32 KiB at most");
+    if (handle_.record == nullptr) return;
+    if constexpr (!PlainData<T>) {
+      detail::drop_nest(*handle_.record);
+      std::destroy_n(host_elements(), size());
+    }
+    detail::destroy_record(*handle_.record);
+  }
+
+  friend void swap(Buffer& a, Buffer& b) noexcept { a.swap_storage(b, true); }
+
+  [[nodiscard]] FERRY_HOST_DEVICE Index size() const { return handle_.size; }
+  [[nodiscard]] FERRY_HOST_DEVICE bool empty() const { return size() == 0; }
+  [[nodiscard]] std::string name() const { return detail::name_of(handle_.record); }
+
+  [[nodiscard]] Index capacity() const {
+    return handle_.record != nullptr ? static_cast<Index>(handle_.record->capacity / sizeof(T)) : 0;
+  }
+
+  FERRY_HOST_DEVICE FERRY_INLINE T& operator[](Index i) {
+    detail::check_index(handle_, i, size());
+    return locate<T>(i)[i];
+  }
+
+  FERRY_HOST_DEVICE FERRY_INLINE const T& operator[](Index i) const {
+    detail::check_index(handle_, i, size());
+    return locate<const T>(i)[i];
+  }
+
+  /// The elements, here: on the host, or in the running kernel's space.
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE T* data() { return locate<T>(detail::all_elements); }
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE const T* data() const { return locate<const T>(detail::all_elements); }
+
+  /// The elements in a space, or on the device in the order of a queue, after moving them there.
+  [[nodiscard]] T* data(detail::Target where) { return data_in(where, true); }
+  [[nodiscard]] const T* data(detail::Target where) const { return data_in(where, false); }
+
+  /// A prefetch: other copies stay valid.
+  void move(detail::Target where) const { detail::move_handle(handle_, sizeof(T), detail::Access::inherit, where); }
+
+  /// Fetches the data, and frees the device memory of this buffer and of the arrays that its elements own.
+  void drop_device_copy() const {
+    detail::require_plain_host_code("drop the device copy of", handle_.record);
+    if (handle_.record != nullptr) detail::drop_device_copies(*handle_.record);
+  }
+
+  /// Keeps the first elements, plain ones in whichever space holds them. New ones are value-initialised.
+  void resize(Index size) {
+    const Index old = this->size();
+    if (size == old) return;
+    if constexpr (PlainData<T>) {
+      if (size < old || detail::starts_as_zeros<T>()) return reshape(size, capacity_for(size), detail::zeros);
+    }
+    if (size < old) return truncate(size);
+    grow(size, [&](T* first) { std::uninitialized_value_construct_n(first, size - old); });
+  }
+
+  /// Moves the elements to larger storage, which makes views stale, unless there is room for `count` already.
+  void reserve(Index count) {
+    if (count > capacity()) reallocate(count, size(), [](T* /*first*/) {});
+  }
+
+  /// Keeps at most `count` elements.
+  void truncate(Index count) {
+    if (count < size()) shrink_to(count);
+  }
+
+  void clear() { truncate(0); }
+
+  template <class... Arguments>
+    requires std::is_constructible_v<T, Arguments...>
+  FERRY_INLINE T& emplace_back(Arguments&&... arguments) {
+    using detail::Record;
+    const Index old = size();
+    Record* const record = handle_.record;
+    if (record != nullptr && detail::process_mode != detail::Mode::hook && !detail::in_emulated_kernel()) [[likely]] {
+      // The host alone has the data and nothing else knows of it, so there is nobody to tell.
+      const std::uint64_t state = record->state.load(std::memory_order_acquire);
+      const std::size_t bytes = record->bytes + sizeof(T);
+      if ((state & (Record::host_writable | Record::linked)) == Record::host_writable && bytes <= record->capacity &&
+          record->host != nullptr) [[likely]] {
+        T* const made = new (record->host + record->bytes) T(std::forward<Arguments>(arguments)...);
+        record->bytes = bytes;
+        record->state.store(record->load_state() + Record::generation_step, std::memory_order_release);
+        handle_.size = old + 1;
+        return *made;
+      }
+    }
+    return emplace_slowly(std::forward<Arguments>(arguments)...);
+  }
+
+  /// Appends the items of `source`, which may be a view of this buffer.
+  template <detail::RangeOf<T> Source>
+  void append(Source&& source) {
+    using Iterator = decltype(std::begin(source));
+    if constexpr (std::forward_iterator<Iterator>) {
+      const Iterator first = std::begin(source);
+      Index count = 0;
+      if constexpr (std::sized_sentinel_for<decltype(std::end(source)), Iterator>) {
+        count = static_cast<Index>(std::end(source) - first);
+      } else {
+        for (Iterator each = first; each != std::end(source); ++each) ++count;
+      }
+      if (count != 0) grow(size() + count, [&](T* to) { construct_from(first, count, to); });
+    } else {
+      for (auto&& item : source) emplace_back(std::forward<decltype(item)>(item));
+    }
+  }
+
+  /// For containers: makes views stale, as a change of shape must.
+  void invalidate_views() { shrink_to(size()); }
+
+  /// For containers.
+  [[nodiscard]] FERRY_HOST_DEVICE const detail::Handle& handle() const { return handle_; }
+
+ private:
+  explicit Buffer(std::nullptr_t) {}
+
+  void create(std::string_view name) { handle_.record = detail::create_record(detail::element_type<T>(), name); }
+
+  [[nodiscard]] T* host_elements() const { return reinterpret_cast<T*>(handle_.record->host); }
+
+  template <class Seen>
+  FERRY_HOST_DEVICE FERRY_INLINE Seen* locate(Index element) const {
+    return reinterpret_cast<Seen*>(detail::locate<detail::touch_of<Seen>>(handle(), sizeof(T), element));
+  }
+
+  T* data_in(detail::Target where, bool writes) const {
+    return reinterpret_cast<T*>(detail::data_in(handle_, sizeof(T), detail::Access::inherit, writes, where));
+  }
+
+  static bool only_probed(const Buffer& other) {
+    if (detail::process_mode == detail::Mode::capture) {
+      detail::fail(
+          detail::label("array", other.name()),
+          " was captured by value, which would copy it. Instead capture a view: view(), cview() or overwrite()");
+    }
+    if (detail::process_mode != detail::Mode::probe) return false;
+    detail::process_listener->report(other.handle_, sizeof(T), detail::Access::inherit);
+    return true;
+  }
+
+  void copy_from(const Buffer& other, std::string_view name) {
+    detail::require_plain_host_code("copy", other.handle_.record);
+    create(name);
+    if (other.empty()) return;
+    // Not a constraint: a probe copies owners of any element, and a struct may hold an array of itself.
+    if constexpr (!std::is_copy_constructible_v<T>) {
+      detail::fail(detail::label("array", name), " cannot be copied, because ", detail::type_name<T>(), " cannot");
+    } else if constexpr (PlainData<T>) {
+      detail::copy_plain(*other.handle_.record, *handle_.record);
+      handle_.size = other.size();
+    } else {
+      const T* const first = other.data();
+      grow(other.size(), [&](T* to) { std::uninitialized_copy_n(first, other.size(), to); });
+    }
+  }
+
+  /// If the device has failed, the elements that hold these owners cannot come home. The next wait reports that.
+  void swap_storage(Buffer& other, bool both_may_be_held) noexcept {
+    if (both_may_be_held) detail::attempt([&] { detail::tell_holder(handle_); });
+    detail::attempt([&] { detail::tell_holder(other.handle_); });
+    std::swap(handle_, other.handle_);
+  }
+
+  /// Checks that the size may change, to `size`, and returns the record.
+  detail::Record& prepare_change(Index size) {
+    detail::require_plain_host_code("resize", handle_.record);
+    if (static_cast<std::size_t>(size) > detail::Record::max_bytes / sizeof(T)) {
+      detail::checked_bytes(size, sizeof(T), name());
+    }
+    detail::tell_holder(handle_);
+    if (handle_.record == nullptr) create({});
+    return *handle_.record;
+  }
+
+  [[nodiscard]] Index capacity_for(Index size) const {
+    constexpr auto most = static_cast<Index>(detail::Record::max_bytes / sizeof(T));
+    return size <= capacity() ? capacity() : std::max(size, std::min(2 * this->size(), most));
+  }
+
+  static std::size_t bytes_of(Index count) { return static_cast<std::size_t>(count) * sizeof(T); }
+
+  void reshape(Index size, Index capacity, detail::Validity fill) {
+    detail::resize_plain(prepare_change(size), bytes_of(size), bytes_of(capacity), fill);
+    handle_.size = size;
+  }
+
+  void shrink_to(Index size) {
+    if constexpr (PlainData<T>) {
+      reshape(size, capacity(), detail::zeros);
+    } else {
+      detail::Record& record = prepare_change(size);
+      detail::begin_rebuild(record);
+      std::destroy(host_elements() + size, host_elements() + this->size());
+      detail::end_rebuild(record, bytes_of(handle_.size = size));
+    }
+  }
+
+  template <class... Arguments>
+  FERRY_NOINLINE T& emplace_slowly(Arguments&&... arguments) {
+    const Index old = size();
+    if constexpr (PlainData<T>) {
+      // The arguments may lie in this buffer. The reference is good for the whole array, like any other.
+      T made(std::forward<Arguments>(arguments)...);
+      if (old != 0) static_cast<void>(data());
+      reshape(old + 1, capacity_for(old + 1), detail::on_host);
+      return *new (host_elements() + old) T(std::move(made));
+    } else {
+      grow(old + 1, [&](T* at) { new (at) T(std::forward<Arguments>(arguments)...); });
+      return host_elements()[old];
+    }
+  }
+
+  template <class Iterator>
+  static void construct_from(Iterator first, Index count, T* to) {
+    if constexpr (std::contiguous_iterator<Iterator>) {
+      std::uninitialized_copy_n(std::to_address(first), count, to);
+    } else {
+      Index made = 0;
+      try {
+        for (; made < count; ++made, ++first) new (to + made) T(*first);
+      } catch (...) {
+        std::destroy_n(to, made);
+        throw;
+      }
+    }
+  }
+
+  template <class Construct>
+  void grow(Index size, const Construct& construct) {
+    reallocate(capacity_for(size), size, construct);
+  }
+
+  /// `construct(first)` makes the elements past the old size, or throws and leaves none. It runs while the old
+  /// elements are still in place, since it may read them.
+  template <class Construct>
+  void reallocate(Index capacity, Index size, const Construct& construct) {
+    detail::Record& record = prepare_change(capacity);
+    const Index old = this->size();
+    if constexpr (PlainData<T>) {
+      if (size == old) return reshape(size, capacity, detail::zeros);
+      if (old != 0) static_cast<void>(data());
+    }
+    detail::begin_rebuild(record);
+    if (capacity == this->capacity() && record.host != nullptr) {
+      construct(host_elements() + old);
+    } else {
+      detail::HostBlock block(record, bytes_of(capacity));
+      T* const to = reinterpret_cast<T*>(block.data());
+      construct(to + old);
+      try {
+        if constexpr (std::is_nothrow_move_constructible_v<T> || !std::is_copy_constructible_v<T>) {
+          std::uninitialized_move_n(host_elements(), old, to);
+        } else {
+          std::uninitialized_copy_n(host_elements(), old, to);
+        }
+      } catch (...) {
+        std::destroy(to + old, to + size);
+        throw;
+      }
+      std::destroy_n(host_elements(), old);
+      block.give_to(record);
+    }
+    detail::end_rebuild(record, bytes_of(handle_.size = size));
+  }
+
+  mutable detail::Handle handle_;
+};
+
+}  // namespace ferry::inline FERRY_ABI

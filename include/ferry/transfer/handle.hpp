@@ -1,0 +1,80 @@
+#pragma once
+
+#include <ferry/core/index.hpp>
+#include <ferry/transfer/record.hpp>
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// What every owner and view begins with.
+struct Handle {
+  // In `stamp`, below the generation.
+  /// `bound` is a device address.
+  static constexpr std::uint64_t on_device = 1;
+  /// `bound` is a host address, in a host loop's private copy of its body.
+  static constexpr std::uint64_t unchecked = 2;
+  static constexpr std::uint64_t overwrite = 4;
+
+  Record* record = nullptr;
+  /// Only kernels use it. Other code asks the record, and so is never stale.
+  std::byte* bound = nullptr;
+  /// A view's generation. An owner has one only in an image.
+  std::uint64_t stamp = 0;
+  /// In elements.
+  Index size = 0;
+
+  [[nodiscard]] std::uint64_t generation() const { return stamp & ~(Record::generation_step - 1); }
+};
+
+struct ViewHandle : Handle {
+  /// In bytes.
+  std::size_t offset = 0;
+  /// The epoch at which the host last had this window, or the record's `armed_at` at `overwrite()`.
+  std::uint64_t ticket = 0;
+
+  /// Threads that share a view may all set its ticket.
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE std::uint64_t load_ticket() const {
+#if FERRY_DEVICE_CODE
+    return ticket;
+#else
+    return __atomic_load_n(&ticket, __ATOMIC_RELAXED);
+#endif
+  }
+};
+
+/// A handle that a walk came upon.
+struct Found {
+  Handle* handle;
+  std::size_t element_bytes;
+  /// Which of the walked elements holds it.
+  std::uint32_t element;
+  /// `inherit` marks an owner.
+  Access access;
+  /// A hook took its address.
+  bool raw;
+  /// Whether `handle` lies in the element. If not, it is a snapshot.
+  bool inside;
+
+  [[nodiscard]] bool is_owner() const { return access == Access::inherit; }
+  [[nodiscard]] ViewHandle& view() const { return *static_cast<ViewHandle*>(handle); }
+  [[nodiscard]] bool is_stale() const { return !is_owner() && handle->generation() != handle->record->generation(); }
+
+  [[nodiscard]] Range range() const {
+    const std::size_t first = is_owner() ? 0 : view().offset;
+    return {first, first + static_cast<std::size_t>(handle->size) * element_bytes};
+  }
+
+  /// Points the handle at its window on the device.
+  void bind() const {
+    const Record& record = *handle->record;
+    handle->bound = record.device != nullptr ? record.device + range().begin : nullptr;
+    handle->stamp = (is_owner() ? record.generation() : handle->stamp) | Handle::on_device;
+  }
+
+  /// Leaves an owner's bytes as they are on the host.
+  void unbind() const {
+    handle->bound = nullptr;
+    handle->stamp = is_owner() ? 0 : handle->stamp & ~(Handle::on_device | Handle::overwrite);
+  }
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <ferry/transfer/element_walk.hpp>
+#include <ferry/transfer/storage.hpp>
+
+#include <optional>
+
+// Binds a kernel body, and hands it to a raw launch.
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// The windows of a body's private copy.
+class Captures {
+ public:
+  Captures(std::string_view name, Target target) : name_(name), target_(target), listener_(target) {
+    require_plain_host_code("launch a loop");
+  }
+
+  /// Copy-constructs `body` at `address`, and runs the copy's hooks. If it throws, there is no copy.
+  template <class Body>
+  void collect(const Body& body, void* address, bool held_twice) {
+    using Strays = Listener::Strays;
+    constexpr Rule rule = rule_of<Body>;
+    const bool to_device = target_.space.is_device();
+    listener_.configure(target_.space,
+                        !to_device   ? Strays::accepted
+                        : held_twice ? Strays::doubles
+                                     : Strays::refused,
+                        false);
+    listener_.begin_element(address, sizeof(Body), 0);
+    Body* copy = nullptr;
+    try {
+      named([&] {
+        {
+          const ModeScope scope(Mode::capture);
+          copy = new (address) Body(body);
+        }
+        // A closure cannot be told from a struct that owns host memory, so the last rule does not apply here.
+        if constexpr (rule != Rule::plain && rule != Rule::copy && rule != Rule::unknown) {
+          const ModeScope scope(Mode::hook);
+          visit_object<true>(*copy, target_.space);
+        }
+        if (!listener_.end_element()) fail_stray(type_name<Body>());
+      });
+    } catch (...) {
+      if (copy != nullptr) copy->~Body();
+      throw;
+    }
+  }
+
+  /// Makes the windows valid on the host.
+  FERRY_NOINLINE void settle_on_host() {
+    if (listener_.found().empty()) return;
+    named([&] {
+      Ledger& ledger = detail::ledger();
+      Lock lock(process_mutex);
+      Batch batch(ledger, lock, target_, Batch::Purpose::launch);
+      for (const Found& found : listener_.found()) batch.add(found);
+      batch.settle();
+    });
+  }
+
+  /// Throws what a launch would, and moves nothing: for a loop of no indices.
+  FERRY_NOINLINE void check_only() {
+    named([&] {
+      const Ledger& ledger = detail::ledger();
+      const Lock lock(process_mutex);
+      for (const Found& found : listener_.found()) {
+        const Handle& handle = *found.handle;
+        if (handle.record != nullptr && found.is_stale()) ledger.fail_stale(*handle.record, handle.generation());
+      }
+    });
+  }
+
+  /// A raw launch, and what it needs from the runtime.
+  struct Launch {
+    Index n;
+    /// The body, if it is too large for an argument.
+    std::span<const std::byte> spill;
+    /// Pinned bytes for the kernel's results. If there are any, the launch is waited for.
+    std::span<std::byte> results;
+    void* kernel;
+    Result (*enqueue)(void* kernel, const LaunchPlan& plan, PinnedPointer results);
+  };
+
+  /// Makes the windows valid on the device, binds the views and launches. All that happens under one hold of the
+  /// lock, so that no other thread's fetch can come between the last copy and the kernel.
+  FERRY_NOINLINE void launch(const Launch& launch) {
+    Ledger& ledger = detail::ledger();
+    Memory& memory = ledger.memory;
+    Lock lock(process_mutex);
+    Staging::Lease results;
+    Fence fence;
+    try {
+      named([&] {
+        Batch batch(ledger, lock, target_, Batch::Purpose::launch);
+        for (const Found& found : listener_.found()) batch.add(found);
+        batch.settle();
+        for (const Found& found : listener_.found()) {
+          if (found.handle->record != nullptr) found.bind();
+        }
+        if (!launch.results.empty()) results = memory.staging.lease(round_up(launch.results.size(), 256));
+        std::optional<Scratch> spilled;
+        if (!launch.spill.empty()) spill(ledger, batch.mover(), *spilled.emplace(ledger, lock), launch.spill);
+        batch.prepare();
+        const Result result = memory.device.call([&](Driver& driver) {
+          const LaunchPlan plan{&driver, batch.mover().stream(), name_, launch.n,
+                                spilled ? (*spilled)->device : nullptr};
+          return launch.enqueue(launch.kernel, plan, results.pointer());
+        });
+        if (!result) fail<DeviceError>("the launch failed: ", result.text, memory.queues.kernels_in_flight());
+        fence = memory.queues.submit(target_.queue);
+        memory.queues.note_kernel(fence, name_);
+        batch.commit(fence);
+      });
+      if (results.data != nullptr) {
+        memory.wait(fence, lock);
+        std::memcpy(launch.results.data(), results.data, launch.results.size());
+      }
+    } catch (...) {
+      memory.staging.give_back(results, fence);
+      throw;
+    }
+    memory.staging.give_back(results, fence);
+    lock.unlock();
+    if constexpr (strict) memory.device.driver()->throttle();
+  }
+
+ private:
+  template <class Action>
+  FERRY_INLINE void named(const Action& action) const {
+    try {
+      action();
+    } catch (Error& error) {
+      error.add_context(label("kernel", name_));
+      throw;
+    }
+  }
+
+  FERRY_NOINLINE static void spill(Ledger& ledger, Mover& mover, Record& block, std::span<const std::byte> body) {
+    Memory& memory = ledger.memory;
+    block.set_capacity(block.bytes = body.size());
+    mover.reserve_device(block);
+    const Staging::Lease staged = memory.staging.lease(body.size());
+    std::memcpy(staged.data, body.data(), body.size());
+    try {
+      mover.copy_staged(block.device, staged.data, body.size(), staged.mapping, Direction::to_device);
+      mover.flush();
+    } catch (...) {
+      memory.staging.give_back(staged, memory.queues.submit(mover.queue()));
+      throw;
+    }
+    memory.staging.give_back(staged, memory.queues.submit(mover.queue()));
+    mover.use(block, block.whole(), true);
+  }
+
+  std::string_view name_;
+  Target target_;
+  Listener listener_;
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <ferry/transfer/blocks.hpp>
+
+// Builds and takes down nests and their links.
+
+namespace ferry::inline FERRY_ABI::detail {
+
+FERRY_NOINLINE inline void merge_groups(Ledger& ledger, Nest& nest, Nest& other) {
+  if (&nest.group() == &other.group()) return;
+  // The one with more members stays, which keeps the paths to it short.
+  const bool swapped = nest.joined.use_count() < other.joined.use_count();
+  const std::shared_ptr<Group> kept = (swapped ? other : nest).joined;
+  Group& gone = *(swapped ? nest : other).joined;
+  kept->uses.absorb_all(gone.uses);
+  kept->loans.insert(kept->loans.end(), gone.loans.begin(), gone.loans.end());
+  kept->doubtful.merge(gone.doubtful);
+  kept->has_writers |= gone.has_writers;
+  kept->version = ++ledger.clock;
+  gone.merged_into = kept;
+}
+
+/// From now on `group` tracks the work on `record`.
+FERRY_NOINLINE inline void hand_uses_over(Ledger& ledger, Record& record, Group& group) {
+  Queues& queues = ledger.memory.queues;
+  if (record.extra != nullptr && record.extra->rare_parts) group.uses.absorb_all(record.extra->rare_parts->uses);
+  if (record.has(Record::orphan | Record::exposed)) group.uses.absorb({everything, queues.submit_all(), true});
+  record.clear(Record::orphan);
+}
+
+inline void leave_group(const Ledger& ledger, Record& record) {
+  if (record.links == nullptr && record.nest() == nullptr && ledger.memory.queues.several()) record.set(Record::orphan);
+}
+
+FERRY_INLINE void attach(Ledger& ledger, Nest& nest, std::size_t slot, Record& child, Range window, unsigned kind) {
+  if (window != child.whole()) {
+    nest.windows.resize(nest.size * nest.stride);
+    nest.windows[slot] = window;
+    kind |= Nest::windowed;
+  }
+  if (Nest* other = child.links != nullptr ? child.links->nest : child.nest()) {
+    if (other->joined != nest.joined) merge_groups(ledger, nest, *other);
+  } else if (ledger.memory.queues.several()) {
+    hand_uses_over(ledger, child, nest.group());
+  }
+  Link& link = nest.links[slot] = {&child, &nest, child.links, &child.links};
+  if (link.next != nullptr) link.next->back = &link.next;
+  child.links = &link;
+  child.change_state(0, Record::linked);
+  nest.link_flags.set(slot, kind | need::all);
+  if ((kind & Nest::writes) != 0) nest.group().has_writers = true;
+  nest.reaches_nests |= child.has(Record::nested);
+}
+
+inline void detach(Ledger& ledger, Link& link) noexcept {
+  if (link.child == nullptr) return;
+  Record& child = *std::exchange(link.child, nullptr);
+  *link.back = link.next;
+  if (link.next != nullptr) link.next->back = link.back;
+  if (child.links == nullptr) child.change_state(Record::linked, 0);
+  leave_group(ledger, child);
+  link.nest->link_flags.clear(link.nest->slot_of(link), ~0U);
+  link.nest->group().version = ++ledger.clock;
+}
+
+/// The addresses in the images that reach `record` are no longer right, so their elements must be walked again.
+inline void cut_links_to(Ledger& ledger, Record& record) noexcept {
+  while (Link* link = record.links) {
+    Nest& nest = *link->nest;
+    const std::size_t element = nest.slot_of(*link) / nest.stride;
+    detach(ledger, *link);
+    mark_stale(nest, {element, element + 1}, Nest::stale);
+  }
+}
+
+inline std::size_t link_bytes(const Nest& nest) { return nest.size * nest.stride * sizeof(Link); }
+
+/// Makes room for `stride` links in each element. They come from the host pool, whose pages are already touched.
+FERRY_NOINLINE inline void widen(Ledger& ledger, Nest& nest, std::size_t stride) {
+  const std::size_t count = nest.size * stride;
+  FlagArray flags;
+  flags.reset(count);
+  std::vector<Range> windows(nest.windows.empty() ? 0 : count);
+  auto* links = reinterpret_cast<Link*>(allocate_host_bytes(ledger, count * sizeof(Link), *nest.record).data);
+  std::uninitialized_value_construct_n(links, count);
+  for (std::size_t old = 0; old < nest.size * nest.stride; ++old) {
+    if (nest.links[old].child == nullptr) continue;
+    const std::size_t slot = old / nest.stride * stride + old % nest.stride;
+    Link& link = links[slot] = nest.links[old];
+    *link.back = &link;
+    if (link.next != nullptr) link.next->back = &link.next;
+    flags.set(slot, nest.link_flags[old]);
+    if (!windows.empty()) windows[slot] = nest.windows[old];
+  }
+  if (nest.links != nullptr) ledger.memory.host_pool.free(reinterpret_cast<std::byte*>(nest.links), link_bytes(nest));
+  nest.links = links;
+  nest.stride = stride;
+  nest.link_flags = std::move(flags);
+  nest.windows = std::move(windows);
+}
+
+FERRY_NOINLINE inline Nest& create_nest(Ledger& ledger, Record& record) {
+  auto nest = std::make_unique<Nest>();
+  nest->record = &record;
+  nest->size = record.bytes / record.extra->type->bytes;
+  nest->elements.reset(nest->size);
+  nest->joined = record.links != nullptr ? record.links->nest->joined : std::make_shared<Group>();
+  if (record.links == nullptr && ledger.memory.queues.several()) hand_uses_over(ledger, record, nest->group());
+  const Range storage = addresses(record.host, record.bytes);
+  ledger.nests[storage.begin] = {storage.end, nest.get()};
+  ledger.nest_count = ledger.nests.size();
+  record.extra->nest = nest.release();
+  mark_stale(*record.nest(), record.nest()->all(), Nest::stale);
+  ledger.revoke(record, Record::host_writable);
+  return *record.nest();
+}
+
+inline void forget_doubts(Nest& nest) noexcept {
+  Group& group = nest.group();
+  if (group.doubtful.erase(&nest) != 0 && group.doubtful.empty()) group.loans.clear();
+}
+
+/// Forgets the images. What kernels wrote to them is lost, unless it has come home.
+FERRY_NOINLINE inline void destroy_nest(Ledger& ledger, Record& record, Lock& lock) noexcept {
+  while (record.nest() != nullptr && record.nest()->busy != nullptr) yield(lock);
+  if (record.nest() == nullptr) return;
+  const std::unique_ptr<Nest> nest(std::exchange(record.extra->nest, nullptr));
+  for (std::size_t slot = 0; slot < nest->size * nest->stride; ++slot) detach(ledger, nest->links[slot]);
+  if (nest->links != nullptr)
+    ledger.memory.host_pool.free(reinterpret_cast<std::byte*>(nest->links), link_bytes(*nest));
+  forget_doubts(*nest);
+  ledger.nests.erase(address_of(record.host));
+  ledger.nest_count = ledger.nests.size();
+  leave_group(ledger, record);
+  ledger.grant(record);
+}
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <ferry/backend/running_kernel.hpp>
+#include <ferry/core/small_vector.hpp>
+#include <ferry/memory/queue.hpp>
+#include <ferry/transfer/handle.hpp>
+
+#include <forward_list>
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// What views and owners do, on this thread, when they are copied or moved.
+enum class Mode : std::uint8_t {
+  normal,
+  /// A hook is running: `move` and `data(space)` only report.
+  hook,
+  /// Copies report their source, and owners copy as empty.
+  probe,
+  /// Copies of views report themselves, and owners may not be copied.
+  capture,
+  /// A host loop is making its private copy: views in it skip their checks.
+  unchecked
+};
+
+FERRY_EXPORT inline thread_local Mode process_mode = Mode::normal;
+FERRY_EXPORT inline thread_local Listener* process_listener = nullptr;
+
+class ModeScope {
+ public:
+  FERRY_INLINE explicit ModeScope(Mode mode) : before_(process_mode) { process_mode = mode; }
+  ModeScope(const ModeScope&) = delete;
+  ModeScope& operator=(const ModeScope&) = delete;
+  FERRY_INLINE ~ModeScope() { process_mode = before_; }
+
+ private:
+  Mode before_;
+};
+
+/// Throws where the runtime may not be entered.
+FERRY_INLINE void require_plain_host_code(const char* action, const Record* record = nullptr) {
+  if (process_mode == Mode::hook) [[unlikely]] {
+    fail("a move hook may not ", action, record != nullptr ? " " + record->label() : "",
+         ". It may forward its Space to move() and data(space), and set plain members");
+  }
+  if (in_emulated_kernel()) {
+    fail("device code may not ", action, record != nullptr ? " " + record->label() : "", ". Do that on the host");
+  }
+}
+
+/// Collects the handles of the objects that are walked on this thread.
+class Listener {
+ public:
+  /// What becomes of a view that lies outside its object's bytes, where a kernel could not reach it.
+  enum class Strays : std::uint8_t {
+    refused,
+    /// Accepted if the object holds the same view too.
+    doubles,
+    /// Accepted if a hook moved it.
+    hooked,
+    accepted
+  };
+
+  explicit Listener(Target target) : target_(target), outer_(std::exchange(process_listener, this)) {}
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() { process_listener = outer_; }
+
+  /// The space that hooks are given.
+  [[nodiscard]] Space space() const { return target_.space; }
+  [[nodiscard]] QueueId queue() const { return target_.queue; }
+
+  /// While a fetch walks elements, a stale view in them is no error.
+  [[nodiscard]] bool fetching() const { return fetching_; }
+
+  void configure(Space space, Strays strays, bool fetching) {
+    target_.space = space;
+    strays_ = strays;
+    fetching_ = fetching;
+  }
+
+  SmallVector<Found, 32>& found() { return found_; }
+
+  FERRY_INLINE void begin_element(const void* object, std::size_t bytes, std::size_t index) {
+    object_ = addresses(object, bytes);
+    element_ = static_cast<std::uint32_t>(index);
+    first_ = found_.size();
+    highest_ = 0;
+  }
+
+  /// False if the element has a view that cannot go with it.
+  FERRY_INLINE bool end_element() { return copied_strays_.empty() || settle_strays(); }
+
+  FERRY_INLINE void report(Handle& handle, std::size_t element_bytes, Access access, bool raw = false) {
+    const std::size_t at = address_of(&handle);
+    const Found entry{&handle, element_bytes, element_, access, raw, true};
+    if (at > highest_ && at >= object_.begin && at < object_.end) [[likely]] {
+      highest_ = at;
+      found_.push_back(entry);
+    } else {
+      report_again_or_outside(entry);
+    }
+  }
+
+ private:
+  FERRY_NOINLINE void report_again_or_outside(Found entry) {
+    if (object_.overlaps(addresses(entry.handle, 1))) {
+      // A probe usually finds again, in the same order, what the hook has reported.
+      const std::size_t count = found_.size() - first_;
+      for (std::size_t looked = 0; looked < count; ++looked) {
+        cursor_ = cursor_ + 1 < found_.size() && cursor_ >= first_ ? cursor_ + 1 : first_;
+        if (found_[cursor_].handle == entry.handle) {
+          found_[cursor_].raw |= entry.raw;
+          return;
+        }
+      }
+      return found_.push_back(entry);
+    }
+    if (entry.handle->record == nullptr) return;
+    ViewHandle snapshot{*entry.handle};
+    if (!entry.is_owner()) snapshot.offset = entry.view().offset;
+    entry.inside = false;
+    if (process_mode != Mode::hook) return copied_strays_.push_back({entry, snapshot});
+    keep(entry, snapshot);
+  }
+
+  void keep(Found entry, const ViewHandle& snapshot) {
+    entry.handle = &snapshots_.emplace_front(snapshot);
+    found_.push_back(entry);
+  }
+
+  FERRY_NOINLINE bool settle_strays() {
+    const std::size_t end = found_.size();
+    std::size_t next = first_;
+    bool accepted = true;
+    for (const Stray& stray : copied_strays_) {
+      bool known = false;
+      for (std::size_t looked = first_; looked < end && !known && strays_ != Strays::refused; ++looked) {
+        const Found& other = found_[next];
+        next = next + 1 < end ? next + 1 : first_;
+        known = other.handle->record == stray.snapshot.record && other.access == stray.entry.access &&
+                other.handle->size == stray.snapshot.size && other.range().begin == stray.snapshot.offset &&
+                other.inside == (strays_ != Strays::hooked);
+      }
+      if (known) continue;
+      accepted = accepted && strays_ == Strays::accepted;
+      keep(stray.entry, stray.snapshot);
+    }
+    copied_strays_.clear();
+    return accepted;
+  }
+
+  struct Stray {
+    Found entry;
+    ViewHandle snapshot;
+  };
+
+  Target target_;
+  Listener* outer_;
+  Strays strays_ = Strays::refused;
+  bool fetching_ = false;
+  Range object_{};
+  std::uint32_t element_ = 0;
+  std::size_t first_ = 0;
+  std::size_t highest_ = 0;
+  std::size_t cursor_ = 0;
+  SmallVector<Found, 32> found_;
+  SmallVector<Stray, 32> copied_strays_;
+  std::forward_list<ViewHandle> snapshots_;
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail

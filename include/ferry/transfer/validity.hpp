@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ferry/core/range.hpp>
+#include <ferry/core/space.hpp>
+
+#include <map>
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// Where some bytes are up to date.
+using Validity = unsigned;
+
+inline constexpr Validity on_host = 1;
+inline constexpr Validity on_device = 2;
+/// The bytes are known to be zeros, so any space can make them without a copy.
+inline constexpr Validity zeros = 4;
+
+constexpr Validity valid_in(Space space) { return space.is_device() ? on_device : on_host; }
+
+/// `inherit` is an inner owner's: it is written if the element that holds it may be.
+enum class Access : std::uint8_t { read, write, overwrite, inherit };
+
+/// The validity of each byte of an allocation whose parts differ.
+class ValidityMap {
+ public:
+  void reset(Validity all) {
+    starts_.clear();
+    starts_[0] = all;
+    missing_on_host_ = lacks_host(all);
+  }
+
+  void clear() { starts_.clear(); }
+
+  [[nodiscard]] bool uniform() const { return starts_.size() == 1; }
+  [[nodiscard]] bool all_on_host() const { return missing_on_host_ == 0; }
+
+  struct Segment {
+    std::size_t end;
+    Validity validity;
+  };
+
+  [[nodiscard]] Segment at(std::size_t offset) const {
+    const auto next = starts_.upper_bound(offset);
+    return {next != starts_.end() ? next->first : SIZE_MAX, std::prev(next)->second};
+  }
+
+  FERRY_NOINLINE void assign(Range range, Validity validity) {
+    const Validity after = at(range.end).validity;
+    const bool joins_left = range.begin != 0 && at(range.begin - 1).validity == validity;
+    const auto last = starts_.upper_bound(range.end);
+    for (auto each = starts_.lower_bound(range.begin); each != last; each = starts_.erase(each)) {
+      missing_on_host_ -= lacks_host(each->second);
+    }
+    if (!joins_left) insert(range.begin, validity);
+    if (range.end != SIZE_MAX && after != validity) insert(range.end, after);
+  }
+
+ private:
+  static std::size_t lacks_host(Validity validity) { return (validity & on_host) == 0 ? 1 : 0; }
+
+  void insert(std::size_t offset, Validity validity) {
+    starts_[offset] = validity;
+    missing_on_host_ += lacks_host(validity);
+  }
+
+  std::map<std::size_t, Validity> starts_;
+  std::size_t missing_on_host_ = 0;
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,289 @@
+#pragma once
+
+#include <ferry/transfer/listener.hpp>
+#include <ferry/transfer/mover.hpp>
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// The elements that one batch must walk before it can go on. Hooks are user code, so they run without the lock; the
+/// nests are marked busy meanwhile.
+class Walks {
+ public:
+  enum class Kind : std::uint8_t {
+    /// Makes images in staging, and uploads them.
+    outbound,
+    /// Downloads images, and makes them the host's elements.
+    homeward,
+    /// Runs hooks on the host's elements themselves.
+    in_place
+  };
+
+  /// Elements to flag once the batch is over.
+  struct Mark {
+    Nest* nest;
+    Range elements;
+    unsigned stale;
+  };
+
+  Walks(Ledger& ledger, Mover& mover, Space space) : ledger_(ledger), mover_(mover), space_(space) {}
+  Walks(const Walks&) = delete;
+  Walks& operator=(const Walks&) = delete;
+
+  ~Walks() {
+    if (!jobs_.empty()) release();
+  }
+
+  [[nodiscard]] bool empty() const { return jobs_.empty(); }
+  [[nodiscard]] bool held_by_others(const Nest& nest) const { return nest.busy != nullptr && nest.busy != this; }
+
+  /// Takes on the elements in `range` that have `flag`, as many as one round holds. Returns their bytes.
+  FERRY_NOINLINE std::size_t claim(Nest& nest, Range range, unsigned flag, Kind kind) {
+    // Small rounds keep their images and records in the cache, and let the device start early.
+    const std::size_t room = kind == Kind::outbound ? max_outbound : max_elements;
+    const std::size_t before = elements_;
+    FlagArray& flags = nest.elements;
+    for (std::size_t i = flags.find(range, flag); i < range.end && elements_ < room;
+         i = flags.find({i, range.end}, flag)) {
+      Range run{i, i};
+      for (; run.end < range.end && elements_ < room && (flags[run.end] & (flag | Nest::claimed)) == flag; ++run.end) {
+        ++elements_;
+      }
+      i = std::max(run.end, i + 1);
+      if (run.empty()) continue;
+      jobs_.push_back({&nest, run, kind, nullptr, 0});
+      nest.busy = this;
+      for (std::size_t each = run.begin; each < run.end; ++each) flags.set(each, Nest::claimed);
+    }
+    return (elements_ - before) * nest.type().bytes;
+  }
+
+  /// Walks what was claimed. `raw` gets the arrays whose host addresses homeward hooks took. With `lenient`, elements
+  /// that hold a stale view go there instead of causing an error.
+  FERRY_NOINLINE void run(Lock& lock, SmallVector<Request, 8>& raw, SmallVector<Mark, 4>* lenient) {
+    Memory& memory = ledger_.memory;
+    if (stage()) memory.wait(memory.queues.submit(mover_.queue()), lock);
+
+    Listener listener({space_, mover_.queue()});
+    listener.found().reserve(elements_);
+    {
+      const Unlocked unlocked(lock);
+      for (Job& job : jobs_) walk(job, listener, lenient != nullptr);
+    }
+
+    const Found* next = listener.found().begin();
+    for (const Job& job : jobs_) {
+      const Found* const end = listener.found().begin() + job.found_end;
+      memory.stats.hooks_run += static_cast<Index>(job.elements.size());
+      if (job.kind == Kind::homeward) {
+        settle_at_home(job, next, end, raw);
+      } else {
+        link(job, next, end, lenient);
+      }
+      next = end;
+    }
+    send_images();
+    release();
+  }
+
+ private:
+  static constexpr std::size_t max_outbound = 16384;
+  static constexpr std::size_t max_elements = std::size_t{1} << 20;
+
+  struct Job {
+    Nest* nest;
+    Range elements;
+    Kind kind;
+    std::byte* image;
+    std::size_t found_end;
+
+    [[nodiscard]] Record& record() const { return *nest->record; }
+    [[nodiscard]] Range bytes() const { return elements.scaled(nest->type().bytes); }
+  };
+
+  /// Gives the jobs their staging and starts the downloads. Returns whether there are any.
+  bool stage() {
+    std::size_t total = 0;
+    std::size_t alignment = 16;
+    const auto place = [&](const Job& job) {
+      // As aligned as any element of this size can need, and as the device side is, so that the copy is wide.
+      const std::size_t size = job.nest->type().bytes;
+      const std::size_t step = std::clamp(size & (~size + 1), std::size_t{16}, granule);
+      alignment = std::max(alignment, step);
+      const std::size_t offset = round_up(total, step) + job.bytes().begin % step;
+      total = offset + job.bytes().size();
+      return offset;
+    };
+    for (const Job& job : jobs_) {
+      if (job.kind != Kind::in_place) place(job);
+    }
+    if (total != 0) staging_ = ledger_.memory.staging.lease(round_up(total, alignment));
+    total = 0;
+    bool downloads = false;
+    for (Job& job : jobs_) {
+      job.image = job.kind == Kind::in_place ? job.record().host + job.bytes().begin : staging_.data + place(job);
+      if (job.kind == Kind::outbound) mover_.reserve_device(job.record());
+      if (job.kind == Kind::in_place) unwatch(job.record(), job.bytes());
+      if (job.kind == Kind::homeward) copy(job, Direction::to_host);
+      downloads = downloads || job.kind == Kind::homeward;
+    }
+    mover_.flush();
+    return downloads;
+  }
+
+  void copy(const Job& job, Direction direction) {
+    const Range bytes = job.bytes();
+    mover_.copy_staged(job.record().device + bytes.begin, job.image, bytes.size(), staging_.mapping, direction);
+    mover_.use(job.record(), bytes, direction == Direction::to_device);
+  }
+
+  void walk(Job& job, Listener& listener, bool lenient) const {
+    const bool home = job.kind == Kind::homeward;
+    const Space space = home ? Space(host) : space_;
+    listener.configure(space, space.is_device() ? Listener::Strays::refused : Listener::Strays::accepted,
+                       home || lenient);
+    const std::byte* const from = job.kind == Kind::outbound ? job.record().host + job.bytes().begin : nullptr;
+    try {
+      job.nest->type().walk(job.image, from, job.elements.size(), listener);
+    } catch (Error& error) {
+      error.add_context(job.record().label());
+      throw;
+    }
+    job.found_end = listener.found().size();
+  }
+
+  /// Replaces the links of the job's elements. Calls `on_found(found)` for each handle that is linked, and
+  /// `on_stale(found, element)` for each view that cannot be.
+  template <class OnFound, class OnStale>
+  void relink(const Job& job, const Found* found, const Found* end, const OnFound& on_found, const OnStale& on_stale) {
+    Nest& nest = *job.nest;
+    const std::size_t element_bytes = nest.type().bytes;
+    tell_nests(job.record(), need::all);
+    for (std::size_t element = job.elements.begin; element < job.elements.end; ++element) {
+      const Found* last = found;
+      while (last != end && last->element == element - job.elements.begin) ++last;
+      if (const auto count = static_cast<std::size_t>(last - found); count > nest.stride) {
+        widen(ledger_, nest, std::max(count, nest.stride + nest.stride / 2));
+      }
+      if (end - found > prefetch_distance) __builtin_prefetch(found[prefetch_distance].handle->record, 1);
+      std::size_t slot = element * nest.stride;
+      std::size_t owner_bytes = 0;
+      for (; found != last; ++found) {
+        owner_bytes += found->is_owner() && found->inside ? sizeof(Handle) : 0;
+        if (found->handle->record == nullptr) {
+          found->handle->stamp |= job.kind == Kind::outbound ? Handle::on_device : 0;
+        } else if (found->is_stale()) {
+          on_stale(*found, element);
+        } else {
+          set_link(nest, slot++, *found);
+          on_found(*found);
+        }
+      }
+      for (; slot < (element + 1) * nest.stride; ++slot) detach(ledger_, nest.links[slot]);
+      nest.may_hold_views |= element_bytes >= owner_bytes + sizeof(ViewHandle);
+    }
+  }
+
+  static constexpr std::ptrdiff_t prefetch_distance = 16;
+
+  FERRY_INLINE void set_link(Nest& nest, std::size_t slot, const Found& found) {
+    const unsigned kind = found.is_owner() ? Nest::inherits : found.access == Access::read ? 0 : Nest::writes;
+    Record& child = *found.handle->record;
+    Link& link = nest.links[slot];
+    if (link.child != nullptr) {
+      const unsigned old_kind = nest.link_flags[slot] & (Nest::writes | Nest::inherits);
+      if (link.child == &child && old_kind == kind && nest.window(slot) == found.range()) return;
+      detach(ledger_, link);
+    }
+    attach(ledger_, nest, slot, child, found.range(), kind);
+  }
+
+  void link(const Job& job, const Found* found, const Found* end, SmallVector<Mark, 4>* lenient) {
+    Nest& nest = *job.nest;
+    relink(
+        job, found, end, [](const Found& /*each*/) {},
+        [&](const Found& each, std::size_t element) {
+          if (lenient != nullptr) return lenient->push_back({&nest, {element, element + 1}, Nest::stale});
+          try {
+            ledger_.fail_stale(*each.handle->record, each.handle->generation());
+          } catch (Error& error) {
+            error.add_context(concat("element ", element, " of ", job.record().label()));
+            throw;
+          }
+        });
+    if (job.kind == Kind::outbound) {
+      for (; found != end; ++found) {
+        if (found->handle->record == nullptr) continue;
+        mover_.reserve_device(*found->handle->record);
+        found->bind();
+      }
+      mover_.flush();  // a later job may merge the group that this one has used
+      return;
+    }
+    for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) nest.elements.clear(i, Nest::stale_for(space_));
+    // With one copy of the elements, the hook has undone what it did for the other space.
+    if (!separate_memory && nest.type().has_hook)
+      mark_stale(nest, job.elements, Nest::stale & ~Nest::stale_for(space_));
+  }
+
+  void settle_at_home(const Job& job, const Found* found, const Found* end, SmallVector<Request, 8>& raw) {
+    Nest& nest = *job.nest;
+    Record& record = job.record();
+    relink(
+        job, found, end,
+        [&](const Found& each) {
+          const Access access = each.is_owner() || each.access == Access::read ? Access::read : Access::write;
+          if (each.raw) raw.push_back({each.handle->record, each.range(), access});
+        },
+        [&](const Found& /*each*/, std::size_t element) { mark_stale(nest, {element, element + 1}, Nest::stale); });
+    for (; found != end; ++found) found->unbind();
+    store_changes(record.host + job.bytes().begin, job.image, job.bytes().size());
+    for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) nest.elements.clear(i, Nest::newer);
+    nest.written = {};
+    if (!nest.elements.any(Nest::newer)) forget_doubts(nest);
+    ledger_.grant(record);
+  }
+
+  /// Leaves equal words alone: another thread may be reading an inner owner through a reference that it kept.
+  static void store_changes(std::byte* to, const std::byte* from, std::size_t bytes) {
+    std::size_t at = 0;
+    for (; at + 8 <= bytes; at += 8) {
+      if (std::memcmp(to + at, from + at, 8) != 0) std::memcpy(to + at, from + at, 8);
+    }
+    std::memcpy(to + at, from + at, bytes - at);
+  }
+
+  void send_images() {
+    for (const Job& job : jobs_) {
+      if (job.kind == Kind::outbound) copy(job, Direction::to_device);
+    }
+    mover_.flush();
+    for (const Job& job : jobs_) {
+      if (job.kind != Kind::outbound) continue;
+      for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) {
+        job.nest->elements.clear(i, Nest::stale_for_device);
+      }
+      watch(ledger_, job.record(), job.bytes());
+    }
+  }
+
+  FERRY_NOINLINE void release() noexcept {
+    for (const Job& job : jobs_) {
+      for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) job.nest->elements.clear(i, Nest::claimed);
+      job.nest->busy = nullptr;
+    }
+    jobs_.clear();
+    elements_ = 0;
+    if (staging_.data == nullptr) return;
+    Memory& memory = ledger_.memory;
+    memory.staging.give_back(std::exchange(staging_, {}), memory.queues.submit(mover_.queue()));
+  }
+
+  Ledger& ledger_;
+  Mover& mover_;
+  Space space_;
+  SmallVector<Job, 4> jobs_;
+  std::size_t elements_ = 0;
+  Staging::Lease staging_;
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <ferry/transfer/element_walk.hpp>
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// A run of elements in a buffer: the part of every view that takes part in moves.
+template <class T>
+class Window {
+ public:
+  Window() = default;
+
+  /// All of `owner`.
+  FERRY_HOST_DEVICE explicit Window(const Handle& owner) : handle_{owner} {
+#if !FERRY_DEVICE_CODE
+    if (!in_emulated_kernel() || (owner.stamp & Handle::on_device) == 0) {
+      handle_.stamp = owner.record != nullptr ? owner.record->generation() : 0;
+    }
+#endif
+  }
+
+  FERRY_HOST_DEVICE FERRY_INLINE Window(const Window& other) noexcept { assign(other); }
+
+  template <class Other>
+    requires std::is_same_v<T, const Other>
+  FERRY_HOST_DEVICE FERRY_INLINE explicit Window(const Window<Other>& other) noexcept {
+    assign(other);
+  }
+
+  /// A part of `other`. In a host loop it is as free of checks as `other` is.
+  FERRY_HOST_DEVICE FERRY_INLINE Window(const Window& other, Index first, Index count) : Window(other) {
+#if !FERRY_DEVICE_CODE
+    if (first < 0 || count < 0 || first > other.size() - count) [[unlikely]] {
+      if (count < 0) fail_outside(other.handle_, "a window of size", count, other.size());
+      fail_outside(
+          other.handle_, first < 0 ? "a window that starts at" : "a window that ends at",
+          first < 0 ? first : static_cast<Index>(static_cast<std::uint64_t>(first) + static_cast<std::uint64_t>(count)),
+          other.size());
+    }
+    if (handle_.bound != nullptr)
+#endif
+      handle_.bound += static_cast<std::size_t>(first) * sizeof(T);
+    handle_.stamp |= other.handle_.stamp & Handle::unchecked;
+    handle_.offset += static_cast<std::size_t>(first) * sizeof(T);
+    handle_.size = count;
+  }
+
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies plain members
+  FERRY_HOST_DEVICE FERRY_INLINE Window& operator=(const Window& other) noexcept {
+    assign(other);
+    return *this;
+  }
+
+  ~Window() = default;
+
+  [[nodiscard]] FERRY_HOST_DEVICE Index size() const { return handle_.size; }
+  [[nodiscard]] FERRY_HOST_DEVICE const Handle& handle() const { return handle_; }
+
+  /// The first element, for an access to `element` or to `all_elements`.
+  [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE T* locate(Index element) const {
+    return reinterpret_cast<T*>(detail::locate<touch_of<T>>(handle_, sizeof(T), element));
+  }
+
+  /// Plain data is fetched with this window's own access, which keeps its validity in one piece. Nested elements are
+  /// only read: each is marked when it is indexed.
+  FERRY_HOST_DEVICE FERRY_INLINE void fetch_whole() const {
+#if !FERRY_DEVICE_CODE
+    constexpr Touch touch = touch_of<T> == Touch::write ? Touch::write : Touch::read;
+    if (!in_emulated_kernel() && process_mode != Mode::hook) detail::locate<touch>(handle_, sizeof(T), all_elements);
+#endif
+  }
+
+  void move(Target target) const { move_handle(handle_, sizeof(T), access, target); }
+
+  [[nodiscard]] T* data(Target target) const {
+    return reinterpret_cast<T*>(data_in(handle_, sizeof(T), access, access == Access::write, target));
+  }
+
+  void promise_overwrite() {
+    if (handle_.record == nullptr || !separate_memory || process_mode == Mode::hook || in_emulated_kernel()) return;
+    handle_.ticket = arm(*handle_.record);
+    handle_.stamp |= Handle::overwrite;
+  }
+
+ private:
+  template <class>
+  friend class Window;
+
+  static constexpr Access access = std::is_const_v<T> ? Access::read : Access::write;
+
+  /// Copies are checked again, since one may outlive the loop that it was made in.
+  template <class Other>
+  FERRY_HOST_DEVICE FERRY_INLINE void assign(const Window<Other>& other) {
+    const ViewHandle& from = other.handle_;
+    handle_.record = from.record;
+    handle_.size = from.size;
+    handle_.offset = from.offset;
+#if !FERRY_DEVICE_CODE
+    const Mode mode = process_mode;
+    if (mode == Mode::unchecked) {
+      // No call and no branch on the data: the compiler must see that the checks are gone.
+      handle_.bound =
+          from.record != nullptr && from.record->host != nullptr ? from.record->host + from.offset : nullptr;
+      handle_.stamp = from.stamp | Handle::unchecked;
+      handle_.ticket = from.record != nullptr && from.record->extra != nullptr
+                           ? from.record->extra->epoch.load(std::memory_order_relaxed)
+                           : 0;
+      process_mode = Mode::unchecked;
+      return;
+    }
+#endif
+    handle_.bound = from.bound;
+    handle_.stamp = from.stamp & ~Handle::unchecked;
+    handle_.ticket = from.load_ticket();
+#if !FERRY_DEVICE_CODE
+    if (mode == Mode::capture || mode == Mode::probe) [[unlikely]] {
+      const bool source = mode == Mode::probe;
+      report(source ? other.handle_ : handle_, source ? Window<Other>::access : access);
+    }
+#endif
+  }
+
+  FERRY_NOINLINE static void report(ViewHandle& handle, Access how) {
+    process_listener->report(handle, sizeof(T), how);
+  }
+
+  mutable ViewHandle handle_;
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail
