@@ -1,0 +1,215 @@
+// Scenarios that need a process in which ferry has done nothing yet. The first argument picks one.
+
+#include "checks.hpp"
+#include "plugin.hpp"
+
+#include <ferry/ferry.hpp>
+
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+namespace process_test {
+
+using ferry::Array;
+using ferry::Index;
+
+constexpr bool separate_memory = ferry::backend != ferry::Backend::cpu;
+
+void add_one(ferry::View<int> values) {
+  ferry::for_each("add one", ferry::device, values.size(), FERRY_LAMBDA(Index i) { values[i] += 1; });
+}
+
+Index bytes_in_use() {
+  return static_cast<Index>(ferry::stats().host_bytes_in_use + ferry::stats().device_bytes_in_use);
+}
+
+/// Runs `child` in a forked process, through that process's exit handlers, and returns its exit status.
+template <class Child>
+int in_child(const Child& child) {
+  const pid_t pid = fork();
+  expect(pid >= 0, "fork to succeed");
+  if (pid == 0) {
+    std::exit(report(child));
+  }
+  int status = 0;
+  expect(waitpid(pid, &status, 0) == pid && WIFEXITED(status), "the child to exit by itself");
+  return WEXITSTATUS(status);
+}
+
+int first_allocations() {
+  constexpr std::size_t count = 16;
+  std::vector<Array<int>*> arrays(count);
+  std::atomic<std::size_t> arrived = 0;
+  std::vector<std::thread> threads;
+  threads.reserve(count);
+  for (std::size_t t = 0; t < count; ++t) {
+    threads.emplace_back([&, t] {
+      ++arrived;
+      while (arrived < count) {
+        std::this_thread::yield();
+      }
+      arrays[t] = new Array<int>(1000);
+      (*arrays[t])[999] = static_cast<int>(t);
+      if (ferry::device_available()) {
+        add_one(arrays[t]->view());
+      }
+    });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
+  if (!ferry::device_available()) {
+    return without_device();
+  }
+  expect(static_cast<std::size_t>(ferry::stats().host_bytes_in_use) >= count * 4000, "one registry to count them all");
+  for (std::size_t t = 0; t < count; ++t) {
+    expect((*arrays[t])[999] == static_cast<int>(t) + 1, "each thread's own value");
+    delete arrays[t];
+  }
+  expect(bytes_in_use() == 0, "no bytes in use at the end");
+  return EXIT_SUCCESS;
+}
+
+/// A GPU runtime that has started cannot be used after a fork, so the child's success shows that it had not.
+int host_only() {
+  Array<Array<int>> nest(2);
+  nest[1].push_back(4);
+  nest.move(ferry::host);
+  const auto rows = nest.view();
+  ferry::for_each(ferry::host, 1, [=](Index) { rows[1][0] += 1; });
+  ferry::wait();
+  expect(ferry::sum(ferry::host, 1, [=](Index) { return rows[1][0]; }) == 5, "the host loop's value");
+  expect(ferry::stats().transfers == 0, "no transfers");
+  return in_child([&] {
+    if (!ferry::device_available()) {
+      return without_device();
+    }
+    add_one(nest[1].view());
+    expect(nest[1][0] == 6, "the child to use the device");
+    return EXIT_SUCCESS;
+  });
+}
+
+int fork_after_use() {
+  if (!separate_memory) {
+    return skip("the CPU back end has no device to lose in a fork");
+  }
+  if (!ferry::device_available()) {
+    return without_device();
+  }
+  Array<int> a{1, 2};
+  add_one(a.view());
+  const int status = in_child([&] {
+    std::string message;
+    try {
+      add_one(a.view());
+    } catch (const ferry::Error& error) {
+      message = error.what();
+    }
+    expect(message.find("fork") != std::string::npos, "an error that mentions the fork, not '" + message + "'");
+    a = Array<int>();
+    return EXIT_SUCCESS;
+  });
+  expect(status == EXIT_SUCCESS, "the child to report the error and exit cleanly");
+  add_one(a.view());
+  expect(a[1] == 4, "the parent to be unharmed");
+  return EXIT_SUCCESS;
+}
+
+int device_fault() {
+  if (ferry::backend != ferry::Backend::cuda) {
+    return skip("only under CUDA does a process outlive a fault in a kernel");
+  }
+  if (!ferry::device_available()) {
+    return without_device();
+  }
+  static Array<int> dies_at_exit{1, 2};
+  add_one(dies_at_exit.view());
+  bool reported = false;
+  try {
+    Array<Array<int>> unwound(2);
+    unwound[1].push_back(1);
+    unwound.move(ferry::device);
+    int* const nowhere = nullptr;
+    ferry::for_each("faulty", ferry::device, 1, FERRY_LAMBDA(Index i) { nowhere[i] = 1; });
+    ferry::wait();
+  } catch (const ferry::Error& error) {
+    reported = std::string_view(error.what()).find("illegal") != std::string_view::npos;
+    std::puts(error.what());
+  }
+  expect(reported, "the fault itself to be the error that arrives");
+  return EXIT_SUCCESS;
+}
+
+const Plugin& load(const char* path, int flags) {
+  void* library = dlopen(path, RTLD_NOW | flags);
+  expect(library != nullptr, std::string("to load ") + path);
+  void* entry = dlsym(library, "test_plugin");
+  expect(entry != nullptr, "the plugin's entry point");
+  return *reinterpret_cast<const Plugin* (*)()>(entry)();
+}
+
+int plugins(const char* first_path, const char* second_path) {
+  const Plugin& first = load(first_path, RTLD_LOCAL);
+  const Plugin& second = load(second_path, RTLD_GLOBAL);
+  expect(first.pin != second.pin, "each plugin to have its own code");
+  if (!ferry::device_available()) {
+    return without_device();
+  }
+
+  std::vector<int> memory(100);
+  ferry::Pin* pin = first.pin(memory.data(), memory.size() * sizeof(int));
+  expect(second.pin_count(memory.data()) == 1, "one plugin to see the other's pin");
+  expect(ferry::pin_count(memory.data()) == 1, "the program to see a plugin's pin");
+  second.release(pin);
+  expect(first.pin_count(memory.data()) == 0, "the pin to be gone");
+
+  Array<int>* array = first.create(5);
+  expect(bytes_in_use() > 0, "the program to count a plugin's array");
+  const auto view = array->cview();
+  add_one(array->view());
+  expect(second.read(view) == 6, "a plugin to fetch what the program's kernel wrote");
+  second.destroy(array);
+  expect(bytes_in_use() == 0, "no bytes in use at the end");
+
+  bool caught = false;
+  try {
+    first.read(view);
+  } catch (const ferry::StaleView&) {
+    caught = true;
+  }
+  expect(caught, "the program to catch a plugin's StaleView");
+  return EXIT_SUCCESS;
+}
+
+}  // namespace process_test
+
+int main(int argc, char** argv) {
+  using namespace process_test;
+  return report([&] {
+    const std::string_view scenario = argc > 1 ? argv[1] : "";
+    if (scenario == "first-allocations") {
+      return first_allocations();
+    }
+    if (scenario == "host-only") {
+      return host_only();
+    }
+    if (scenario == "fork") {
+      return fork_after_use();
+    }
+    if (scenario == "fault") {
+      return device_fault();
+    }
+    expect(scenario == "plugins" && argc == 4, "first-allocations, host-only, fork, fault, or plugins and two paths");
+    return plugins(argv[2], argv[3]);
+  });
+}

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ferry/ferry.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <cstdlib>
+#include <string_view>
+
+namespace ferry_test {
+
+/// Whether the device has a memory of its own, so that moves show in `ferry::stats()`.
+inline constexpr bool separate_memory = ferry::backend != ferry::Backend::cpu;
+
+/// Set FERRY_REQUIRE_GPU=1 where a GPU is expected, so that a broken driver cannot pass as a run of skips.
+inline bool gpu_required() {
+  const char* value = std::getenv("FERRY_REQUIRE_GPU");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
+inline void need_device() {
+  if (ferry::device_available()) {
+    return;
+  }
+  if (gpu_required()) {
+    FAIL("FERRY_REQUIRE_GPU=1, but no GPU is available");
+  }
+  SKIP("this test needs a GPU, and none is available");
+}
+
+inline void need_emulated_device() {
+  if (ferry::backend != ferry::Backend::emulated) {
+    SKIP("only the emulated device can detect this mistake");
+  }
+}
+
+}  // namespace ferry_test
+
+/// Starts every test that uses `ferry::device`.
+#define FERRY_NEEDS_DEVICE() ::ferry_test::need_device()
+
+/// Starts every test that makes a mistake on purpose, which a GPU would answer with a fault or wrong values.
+#define FERRY_NEEDS_EMULATED_DEVICE() ::ferry_test::need_emulated_device()
