@@ -167,11 +167,11 @@ class PageRegistry {
   [[nodiscard]] Range span_of(Range pin) const {
     Range span = pin;
     std::size_t pins = 1;
-    const auto join = [&](const auto& chain) {
+    const auto join = [&](const std::pair<const std::size_t, Chain>& chain) {
       span = span.hull({chain.first, chain.second.end});
       pins += chain.second.pins;
     };
-    const auto join_if_near = [&](const auto& chain) {
+    const auto join_if_near = [&](const std::pair<const std::size_t, Chain>& chain) {
       const bool near = pages_of(span, device_.page_size()).overlaps({chain.first, chain.second.end});
       if (near && pins + chain.second.pins <= max_chain) join(chain);
     };
