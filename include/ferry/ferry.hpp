@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/container/adopted.hpp>
 #include <ferry/container/array.hpp>
 #include <ferry/container/array_of_arrays.hpp>
 #include <ferry/container/view.hpp>

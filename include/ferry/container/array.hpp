@@ -54,6 +54,9 @@ class Array {
     buffer_.append(values);
   }
 
+  /// For containers.
+  Array(Buffer<T>&& buffer, const detail::Extents<Rank>& extents) : buffer_(std::move(buffer)), extents_(extents) {}
+
   Array(const Array&) = default;
   Array& operator=(const Array&) = default;
 
@@ -182,6 +185,9 @@ class Array {
   {
     buffer_.emplace_back(std::move(value));
   }
+
+  /// For containers.
+  [[nodiscard]] const detail::Handle& handle() const { return buffer_.handle(); }
 
  private:
   detail::Extents<Rank> take_extents() {

@@ -28,10 +28,7 @@ inline void fetch(Ledger& ledger, Lock& lock, Record& record, Range range, bool 
 /// The host is about to change these elements.
 inline void mark_changed(Lock& lock, Record& record, Range bytes) {
   while (record.nest() != nullptr && record.nest()->busy != nullptr) yield(lock);
-  if (Nest* nest = record.nest()) {
-    mark_stale(*nest, nest->elements_in(bytes), Nest::stale);
-    unwatch(record, bytes);
-  }
+  if (Nest* nest = record.nest()) mark_stale(*nest, nest->elements_in(bytes), Nest::stale);
 }
 
 struct Located {

@@ -292,10 +292,7 @@ class Batch {
   }
 
   void apply_marks() noexcept {
-    for (const Walks::Mark& mark : marks_) {
-      mark_stale(*mark.nest, mark.elements, mark.stale);
-      unwatch(*mark.nest->record, mark.elements.scaled(mark.nest->type().bytes));
-    }
+    for (const Walks::Mark& mark : marks_) mark_stale(*mark.nest, mark.elements, mark.stale);
     marks_.clear();
   }
 

@@ -124,6 +124,7 @@ class Buffer {
   /// Fetches the data, and frees the device memory of this buffer and of the arrays that its elements own.
   void drop_device_copy() const {
     detail::require_plain_host_code("drop the device copy of", handle_.record);
+    detail::tell_holder(handle_);
     if (handle_.record != nullptr) detail::drop_device_copies(*handle_.record);
   }
 
@@ -192,6 +193,13 @@ class Buffer {
 
   /// For containers: makes views stale, as a change of shape must.
   void invalidate_views() { shrink_to(size()); }
+
+  /// For containers: `install(record)` gives this empty buffer a block of `size` elements.
+  template <class Install>
+  void adopt_block(Index size, const Install& install) {
+    install(*handle_.record);
+    handle_.size = size;
+  }
 
   /// For containers.
   [[nodiscard]] FERRY_HOST_DEVICE const detail::Handle& handle() const { return handle_; }

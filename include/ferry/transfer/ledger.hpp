@@ -65,6 +65,10 @@ struct Ledger {
     return *record.extra;
   }
 
+  [[nodiscard]] bool borrows_device(const Record& record) const {
+    return record.has(Record::adopted) && adoptions.contains(address_of(record.device));
+  }
+
   /// The nest that has an element at `address`, or null.
   Nest* holder_of(const void* address) {
     const auto found = find_overlap(nests, addresses(address, 1));

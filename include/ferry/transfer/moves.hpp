@@ -26,6 +26,10 @@ FERRY_NOINLINE inline void move_found(std::span<const Found> all, Target target,
     for (const Found& found : all) batch.add(found);
     batch.settle(wait);
     if (!separate_memory || !target.space.is_device()) return;
+    // A prefetch of owners hands out no address.
+    if (std::all_of(all.begin(), all.end(),
+                    [](const Found& each) { return each.is_owner() && !each.raw && each.inside; }))
+      return;
     batch.expose();
   }
   for (const Found& found : all) {

@@ -155,6 +155,7 @@ FERRY_INLINE void tell_nests(Record& record, unsigned needs) {
 /// Flags elements as stale, and tells the nests above.
 inline void mark_stale(Nest& nest, Range elements, unsigned stale) {
   for (std::size_t i = elements.begin; i < elements.end; ++i) nest.elements.set(i, stale);
+  unwatch(*nest.record, elements.scaled(nest.type().bytes));
   tell_nests(*nest.record, ((stale & Nest::stale_for_device) != 0 ? need::device : 0) |
                                ((stale & Nest::stale_for_host) != 0 ? need::host : 0));
 }

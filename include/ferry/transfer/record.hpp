@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/core/backend.hpp>
 #include <ferry/core/error.hpp>
 #include <ferry/memory/fence.hpp>
 #include <ferry/transfer/uses.hpp>
@@ -160,6 +161,15 @@ struct alignas(64) Record {
 };
 
 static_assert(sizeof(Record) == 64);
+
+/// The host may change these bytes again. Only the emulated device watches any.
+inline void unwatch(Record& record, Range range) noexcept {
+  if (!strict || record.extra == nullptr || !record.extra->rare_parts) return;
+  auto& watches = record.extra->rare_parts->watches;
+  for (auto at = first_ending_after(watches, range.begin); at != watches.end() && at->first < range.end;) {
+    at = watches.erase(at);
+  }
+}
 
 /// A window of a record that some work is about to use.
 struct Request {

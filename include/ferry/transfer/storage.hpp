@@ -284,14 +284,16 @@ FERRY_NOINLINE inline std::string name_of(const Record* record) {
 FERRY_NOINLINE inline void drop_device_copies(Record& first) {
   Ledger& ledger = detail::ledger();
   Lock lock(process_mutex);
+  if (first.nest() != nullptr) {  // all in one batch, not row by row
+    Batch batch(ledger, lock, host_target(ledger, first, first.whole()), Batch::Purpose::move);
+    batch.add({&first, first.whole(), Access::read});
+    batch.settle();
+  }
   std::vector<Record*> open{&first};
   while (!open.empty()) {
     Record& record = *open.back();
     open.pop_back();
-    if (record.device == nullptr ||
-        (record.has(Record::adopted) && ledger.adoptions.contains(address_of(record.device)))) {
-      continue;
-    }
+    if (record.device == nullptr || ledger.borrows_device(record)) continue;
     std::vector<Range> missing;
     record.for_each_segment(record.whole(), [&](Range part, Validity validity) {
       if (validity == on_device || record.has(Record::nested)) missing.push_back(part);

@@ -10,14 +10,6 @@ inline std::uint64_t checksum(const std::byte* first, std::size_t bytes) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(first), bytes});
 }
 
-inline void unwatch(Record& record, Range range) noexcept {
-  if (!strict || record.extra == nullptr || !record.extra->rare_parts) return;
-  auto& watches = record.extra->rare_parts->watches;
-  for (auto at = first_ending_after(watches, range.begin); at != watches.end() && at->first < range.end;) {
-    at = watches.erase(at);
-  }
-}
-
 /// The host bytes in `range` must stay as they are until ferry hears otherwise.
 inline void watch(Ledger& ledger, Record& record, Range range) {
   if (!strict) return;
@@ -37,6 +29,11 @@ inline void check_own_watches(Ledger& ledger, Record& record, Range range) {
   std::vector<Range> changed;
   for (auto at = first_ending_after(watches, range.begin); at != watches.end() && at->first < range.end; ++at) {
     const Range part{at->first, at->second.end};
+    // The host may write an element that is marked already without telling ferry again.
+    if (Nest* nest = record.nest()) {
+      const std::size_t each = nest->type().bytes;
+      if (nest->elements.any({part.begin / each, (part.end - 1) / each + 1}, Nest::stale_for_device)) continue;
+    }
     if (checksum(record.host + part.begin, part.size()) != at->second.checksum) changed.push_back(part);
   }
   for (const Range part : changed) {
