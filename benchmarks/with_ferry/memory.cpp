@@ -69,7 +69,7 @@ Bookkeeping measure_bookkeeping() {
   const auto outer = link(arrays);
   const double linked = heap_bytes();
   require(allocated > before, "the heap did not grow, so the records were not seen");
-  return {(allocated - before) / array_count, (linked - allocated) / array_count};
+  return {(allocated - before) / array_count + sizeof(ferry::Array<double>), (linked - allocated) / array_count};
 }
 
 // Recycled records would look free, so this is measured once, by the cases whose names sort first.

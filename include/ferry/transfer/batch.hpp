@@ -230,7 +230,7 @@ class Batch {
   /// The loop that a large nest spends its time in.
   FERRY_NOINLINE void follow_links(Nest& nest, Range slots, bool write) {
     FlagArray& flags = nest.link_flags;
-    const Link* const links = nest.links;
+    const Link* const links = nest.links.data();
     const unsigned wanted = need::of(space_, write);
     const unsigned reading = need::of(space_, false);
     const unsigned both = need::both(space_);

@@ -32,20 +32,28 @@ inline void leave_group(const Ledger& ledger, Record& record) {
   if (record.links == nullptr && record.nest() == nullptr && ledger.memory.queues.several()) record.set(Record::orphan);
 }
 
+/// Points the neighbours of `link` at it.
+FERRY_INLINE void enlist(Link& link) {
+  if (link.previous != nullptr) {
+    link.previous->next = &link;
+  } else {
+    link.child->links = &link;
+  }
+  if (link.next != nullptr) link.next->previous = &link;
+}
+
 FERRY_INLINE void attach(Ledger& ledger, Nest& nest, std::size_t slot, Record& child, Range window, unsigned kind) {
   if (window != child.whole()) {
     nest.windows.resize(nest.size * nest.stride);
     nest.windows[slot] = window;
     kind |= Nest::windowed;
   }
-  if (Nest* other = child.links != nullptr ? child.links->nest : child.nest()) {
+  if (Nest* other = child.links != nullptr ? static_cast<Nest*>(child.links->nest) : child.nest()) {
     if (other->joined != nest.joined) merge_groups(ledger, nest, *other);
   } else if (ledger.memory.queues.several()) {
     hand_uses_over(ledger, child, nest.group());
   }
-  Link& link = nest.links[slot] = {&child, &nest, child.links, &child.links};
-  if (link.next != nullptr) link.next->back = &link.next;
-  child.links = &link;
+  enlist(nest.links[slot] = Link{&child, &nest, child.links, nullptr});
   child.change_state(0, Record::linked);
   nest.link_flags.set(slot, kind | need::all);
   if ((kind & Nest::writes) != 0) nest.group().has_writers = true;
@@ -55,8 +63,12 @@ FERRY_INLINE void attach(Ledger& ledger, Nest& nest, std::size_t slot, Record& c
 inline void detach(Ledger& ledger, Link& link) noexcept {
   if (link.child == nullptr) return;
   Record& child = *std::exchange(link.child, nullptr);
-  *link.back = link.next;
-  if (link.next != nullptr) link.next->back = link.back;
+  if (link.previous != nullptr) {
+    link.previous->next = link.next;
+  } else {
+    child.links = link.next;
+  }
+  if (link.next != nullptr) link.next->previous = link.previous;
   if (child.links == nullptr) child.change_state(Record::linked, 0);
   leave_group(ledger, child);
   link.nest->link_flags.clear(link.nest->slot_of(link), ~0U);
@@ -73,27 +85,21 @@ inline void cut_links_to(Ledger& ledger, Record& record) noexcept {
   }
 }
 
-inline std::size_t link_bytes(const Nest& nest) { return nest.size * nest.stride * sizeof(Link); }
-
-/// Makes room for `stride` links in each element. They come from the host pool, whose pages are already touched.
-FERRY_NOINLINE inline void widen(Ledger& ledger, Nest& nest, std::size_t stride) {
+/// Makes room for `stride` links in each element.
+FERRY_NOINLINE inline void widen(Nest& nest, std::size_t stride) {
   const std::size_t count = nest.size * stride;
   FlagArray flags;
   flags.reset(count);
   std::vector<Range> windows(nest.windows.empty() ? 0 : count);
-  auto* links = reinterpret_cast<Link*>(allocate_host_bytes(ledger, count * sizeof(Link), *nest.record).data);
-  std::uninitialized_value_construct_n(links, count);
+  std::vector<Link> links(count);
   for (std::size_t old = 0; old < nest.size * nest.stride; ++old) {
     if (nest.links[old].child == nullptr) continue;
     const std::size_t slot = old / nest.stride * stride + old % nest.stride;
-    Link& link = links[slot] = nest.links[old];
-    *link.back = &link;
-    if (link.next != nullptr) link.next->back = &link.next;
+    enlist(links[slot] = nest.links[old]);
     flags.set(slot, nest.link_flags[old]);
     if (!windows.empty()) windows[slot] = nest.windows[old];
   }
-  if (nest.links != nullptr) ledger.memory.host_pool.free(reinterpret_cast<std::byte*>(nest.links), link_bytes(nest));
-  nest.links = links;
+  nest.links = std::move(links);
   nest.stride = stride;
   nest.link_flags = std::move(flags);
   nest.windows = std::move(windows);
@@ -125,9 +131,7 @@ FERRY_NOINLINE inline void destroy_nest(Ledger& ledger, Record& record, Lock& lo
   while (record.nest() != nullptr && record.nest()->busy != nullptr) yield(lock);
   if (record.nest() == nullptr) return;
   const std::unique_ptr<Nest> nest(std::exchange(record.extra->nest, nullptr));
-  for (std::size_t slot = 0; slot < nest->size * nest->stride; ++slot) detach(ledger, nest->links[slot]);
-  if (nest->links != nullptr)
-    ledger.memory.host_pool.free(reinterpret_cast<std::byte*>(nest->links), link_bytes(*nest));
+  for (Link& link : nest->links) detach(ledger, link);
   forget_doubts(*nest);
   ledger.nests.erase(address_of(record.host));
   ledger.nest_count = ledger.nests.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/core/short_pointer.hpp>
 #include <ferry/core/small_vector.hpp>
 #include <ferry/transfer/flag_array.hpp>
 #include <ferry/transfer/record.hpp>
@@ -10,10 +11,11 @@ namespace ferry::inline FERRY_ABI::detail {
 
 /// An element of `nest` holds an owner or a view of `child`.
 struct Link {
-  Record* child;
-  Nest* nest;
-  Link* next;  // among the links to `child`
-  Link** back;
+  ShortPointer<Record> child;
+  ShortPointer<Nest> nest;
+  // Among the links to `child`.
+  ShortPointer<Link> next;
+  ShortPointer<Link> previous;
 };
 
 /// Nests that reach each other or share an inner array. Launches that skip the walk are tracked here.
@@ -68,7 +70,7 @@ struct Nest {
 
   /// Element `i` has links `[i * stride, (i + 1) * stride)`.
   std::size_t stride = 0;
-  Link* links = nullptr;
+  std::vector<Link> links;
   FlagArray link_flags;
   std::vector<Range> windows;  // empty unless a link is `windowed`
 
@@ -85,7 +87,7 @@ struct Nest {
     return bytes == record->whole() ? all() : Range{bytes.begin / type().bytes, bytes.end / type().bytes};
   }
 
-  [[nodiscard]] std::size_t slot_of(const Link& link) const { return static_cast<std::size_t>(&link - links); }
+  [[nodiscard]] std::size_t slot_of(const Link& link) const { return static_cast<std::size_t>(&link - links.data()); }
 
   [[nodiscard]] FERRY_INLINE Range window(std::size_t slot) const {
     return (link_flags[slot] & windowed) != 0 ? windows[slot] : links[slot].child->whole();

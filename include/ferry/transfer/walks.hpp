@@ -162,7 +162,7 @@ class Walks {
       const Found* last = found;
       while (last != end && last->element == element - job.elements.begin) ++last;
       if (const auto count = static_cast<std::size_t>(last - found); count > nest.stride) {
-        widen(ledger_, nest, std::max(count, nest.stride + nest.stride / 2));
+        widen(nest, std::max(count, nest.stride + nest.stride / 2));
       }
       if (end - found > prefetch_distance) __builtin_prefetch(found[prefetch_distance].handle->record, 1);
       std::size_t slot = element * nest.stride;
