@@ -69,9 +69,6 @@ TEST_CASE("A hook can cache the device address, and the bytes arrive with the ba
   Array<int> table = counting(3, 10);
   const Array<Cached> wrappers = array_of(Cached{table.cview()});
   CHECK(evaluate_on_device(wrappers, 2) == Ints{12});
-  if (separate_memory) {
-    CHECK_FALSE(ferry::is_device_pointer(wrappers[0].pointer));
-  }
 
   SECTION("after the table changes") { table[2] = 99; }
   SECTION("after the table's device copy moves elsewhere") {
@@ -103,7 +100,7 @@ TEST_CASE("After a kernel writes the elements, they come home and their hooks ru
   add_on_device(table.view(), 1);
   const Cached& at_home = std::as_const(wrappers)[0];
   REQUIRE(at_home.pointer != nullptr);
-  REQUIRE_FALSE(ferry::is_device_pointer(at_home.pointer));
+  REQUIRE(is_host_pointer(at_home.pointer));
   CHECK(at_home(0) == 20);
 }
 
@@ -206,13 +203,13 @@ TEST_CASE("Moving a free-standing object runs its hook in place", "[hooks]") {
   Cached cached{table.cview()};
   ferry::move(cached, ferry::device);
   const int* const raw = cached.pointer;
-  CHECK(ferry::is_device_pointer(raw) == separate_memory);
+  CHECK(ferry::is_device_pointer(raw));
   const int total = ferry::sum(ferry::device, 2, FERRY_LAMBDA(Index i) { return raw[i]; });
   CHECK(total == 15);
 
   add_on_device(table.view(), 1);
   ferry::move(cached, ferry::host);
-  REQUIRE_FALSE(ferry::is_device_pointer(cached.pointer));
+  REQUIRE(is_host_pointer(cached.pointer));
   CHECK(cached(1) == 9);
 }
 
@@ -302,6 +299,13 @@ TEST_CASE("A view that a kernel stored in a wrapper is tracked from then on", "[
   SECTION("a change to its table is seen by the host") {
     add_on_device(after.view(), 1);
     CHECK(lookups[0](0) == 13);
+  }
+  SECTION("its table may lose its device copy before the wrapper comes home") {
+    after.drop_device_copy();
+    Array<int> squatter = filled(4, -1);
+    squatter.move(ferry::device);
+    CHECK(std::as_const(lookups)[0](0) == 12);
+    CHECK(evaluate_on_device(lookups, 0) == Ints{12});
   }
   SECTION("the table it replaced may die") {
     before = Array<int>();

@@ -233,6 +233,12 @@ class Walks {
         [&](const Found& each) {
           const Access access = each.is_owner() || each.access == Access::read ? Access::read : Access::write;
           if (each.raw) raw.push_back({each.handle->record, each.range(), access});
+          // A view that a kernel stored had no link, so nobody was told if its array's device copy moved since.
+          if (!each.is_owner() && !each.range().empty() &&
+              address_of(each.handle->bound) != address_of(each.handle->record->device) + each.range().begin) {
+            const std::size_t element = job.elements.begin + each.element;
+            mark_stale(nest, {element, element + 1}, Nest::stale);
+          }
         },
         [&](const Found& /*each*/, std::size_t element) { mark_stale(nest, {element, element + 1}, Nest::stale); });
     for (; found != end; ++found) found->unbind();
