@@ -249,7 +249,7 @@ TEST_CASE("A buffer keeps its values through a resize and a trip to the device",
   buffer[1] = 5;
   buffer.resize(3);
   int* const raw = buffer.data(ferry::device);
-  CHECK(ferry::is_device_pointer(raw) == separate_memory);
+  CHECK(ferry::is_device_pointer(raw));
   ferry::for_each(ferry::device, 3, FERRY_LAMBDA(Index i) { raw[i] += 1; });
   buffer.move(ferry::host);
   CHECK(Ints(buffer.data(), buffer.data() + buffer.size()) == Ints{1, 6, 1});

@@ -19,6 +19,12 @@ struct Pair {
   View<const int> second;
 };
 
+/// Stands for a lambda that captures an owner, which nvcc refuses to compile.
+struct Owning {
+  Array<int> owner;
+  FERRY_HOST_DEVICE int operator()(Index i) const { return owner[i]; }
+};
+
 struct Solver {
   View<int> field;
   int step = 0;
@@ -115,7 +121,7 @@ TEST_CASE("Making and copying a closure moves nothing", "[execution]") {
 TEST_CASE("Capturing an owner by value is an error that asks for a view", "[execution]") {
   FERRY_NEEDS_DEVICE();
   const Array<int> owner = counting(1, 0, "pressure");
-  const auto term = FERRY_LAMBDA(Index i) { return owner[i]; };
+  const Owning term{owner};
   CHECK_THROWS_MATCHES(ferry::sum(ferry::device, 1, term), ferry::Error, says("capture a view"));
   CHECK_THROWS_MATCHES(ferry::sum(ferry::host, 1, term), ferry::Error, says("capture a view"));
   CHECK(on_device(owner) == Ints{0});

@@ -12,6 +12,9 @@ namespace ferry_test {
 /// Whether the device has a memory of its own, so that moves show in `ferry::stats()`.
 inline constexpr bool separate_memory = ferry::backend != ferry::Backend::cpu;
 
+/// With one memory, every pointer belongs to both spaces.
+inline bool is_host_pointer(const void* pointer) { return !separate_memory || !ferry::is_device_pointer(pointer); }
+
 /// Set FERRY_REQUIRE_GPU=1 where a GPU is expected, so that a broken driver cannot pass as a run of skips.
 inline bool gpu_required() {
   const char* value = std::getenv("FERRY_REQUIRE_GPU");

@@ -98,8 +98,8 @@ void check_models() {
 
   for (const Observed& o : observed) {
     CHECK(o.value == 20);
-    CHECK(on_the_device(o.axis) == separate_memory);
-    CHECK(on_the_device(o.values) == separate_memory);
+    CHECK(on_the_device(o.axis));
+    CHECK(on_the_device(o.values));
   }
   const Evaluation at_home = interpolate(models[2].table.axes, models[2].table.values, 1);
   CHECK(at_home.value == 20);

@@ -146,10 +146,10 @@ TEST_CASE("A write through a device pointer reaches the host", "[validity]") {
   FERRY_NEEDS_DEVICE();
   Array<int> a = counting(4);
   int* const raw = a.view().subview(2, 2).data(ferry::device);
-  CHECK(ferry::is_device_pointer(raw) == separate_memory);
+  CHECK(ferry::is_device_pointer(raw));
   ferry::for_each(ferry::device, 2, FERRY_LAMBDA(Index i) { raw[i] *= 10; });
   CHECK(on_host(a) == Ints{0, 1, 20, 30});
-  CHECK_FALSE(ferry::is_device_pointer(a.data()));
+  CHECK(is_host_pointer(a.data()));
 }
 
 TEST_CASE("The host may write at once after a launch that is still uploading", "[validity]") {
