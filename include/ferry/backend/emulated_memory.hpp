@@ -65,14 +65,14 @@ class EmulatedMemory {
 
   Result allocate(void*& pointer, std::size_t bytes, MemoryKind kind) {
     const std::lock_guard lock(mutex_);
-    const bool on_device = kind == MemoryKind::gpu;
-    const bool fits = !on_device || (bytes <= capacity_ && allocated_ + bytes <= capacity_);
+    const bool is_gpu = kind == MemoryKind::gpu;
+    const bool fits = !is_gpu || (bytes <= capacity_ && allocated_ + bytes <= capacity_);
     std::byte* base = fits ? map_pages(bytes + 1) : nullptr;
     if (base == nullptr) return {Status::out_of_memory, "out of memory"};
     write_poison(base, bytes);
     const Pages pages(base, [bytes](std::byte* mapping) { unmap_pages(mapping, bytes + 1); });
     blocks_[address_of(base)] = {address_of(base) + bytes, kind, ++serial_, pages};
-    allocated_ += on_device ? bytes : 0;
+    allocated_ += is_gpu ? bytes : 0;
     pointer = base;
     return {};
   }
