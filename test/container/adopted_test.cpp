@@ -79,7 +79,7 @@ TEST_CASE("A second wrapper over the same bytes is refused by name") {
   CHECK(ferry::pin_count(values.data()) == 1);
 
   Array<int> own(4);
-  CHECK_THROWS_MATCHES(ferry::adopt(own), ferry::Error, says("belongs to a ferry array"));
+  CHECK_THROWS_MATCHES(ferry::adopt(std::span(own.data(), 4)), ferry::Error, says("belongs to a ferry array"));
   CHECK_THROWS_MATCHES(ferry::Adopted<int>(ferry::host, nullptr, 3), ferry::Error, says("null"));
   CHECK(ferry::adopt(std::span<int>()).empty());
 }

@@ -7,6 +7,17 @@
 #include <cstdlib>
 #include <string_view>
 
+// nvcc 13.0 can loop for ever on the diagnostic pragmas that Catch2 puts in each assertion.
+#ifdef __NVCC__
+#  undef CATCH_INTERNAL_START_WARNINGS_SUPPRESSION
+#  undef CATCH_INTERNAL_STOP_WARNINGS_SUPPRESSION
+#  undef CATCH_INTERNAL_SUPPRESS_UNUSED_VARIABLE_WARNINGS
+#  define CATCH_INTERNAL_START_WARNINGS_SUPPRESSION
+#  define CATCH_INTERNAL_STOP_WARNINGS_SUPPRESSION
+#  define CATCH_INTERNAL_SUPPRESS_UNUSED_VARIABLE_WARNINGS
+#  pragma nv_diag_suppress 177  // what they hide: the variables that register tests are never used
+#endif
+
 namespace ferry_test {
 
 /// Whether the device has a memory of its own, so that moves show in `ferry::stats()`.

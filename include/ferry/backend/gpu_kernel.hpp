@@ -12,7 +12,7 @@ namespace ferry::inline FERRY_ABI::detail {
 
 template <class Body>
 __device__ const Body& body_of(const Body& body) {
-  return body;
+  return body;  // NOLINT(bugprone-return-const-ref-from-parameter): it is always a kernel parameter
 }
 
 template <class Body>

@@ -104,17 +104,29 @@ class Adopted {
   Owner array_;
 };
 
-/// Adopts the host memory of a `std::vector`, a `std::span`, a C array or the like, which must not move meanwhile.
-template <class Contiguous>
-  requires requires(Contiguous& values) { std::data(values), std::size(values); } &&
-           (std::is_lvalue_reference_v<Contiguous> || detail::is_pointer_like<std::remove_cv_t<Contiguous>>)
-[[nodiscard]] auto adopt(std::string_view name, Contiguous&& values) {
-  return Adopted<std::remove_pointer_t<decltype(std::data(values))>>(name, host, std::data(values), std::size(values));
+/// Adopts the host memory behind a span.
+template <class T, std::size_t Extent>
+[[nodiscard]] Adopted<T> adopt(std::string_view name, std::span<T, Extent> values) {
+  return Adopted<T>(name, host, values.data(), values.size());
 }
 
-template <class Contiguous>
-[[nodiscard]] auto adopt(Contiguous&& values) -> decltype(ferry::adopt("", std::forward<Contiguous>(values))) {
-  return ferry::adopt("", std::forward<Contiguous>(values));
+/// Adopts the elements of a vector, which must not grow or die meanwhile.
+template <class T, class Allocator>
+[[nodiscard]] Adopted<T> adopt(std::string_view name, std::vector<T, Allocator>& values) {
+  return ferry::adopt(name, std::span<T>(values));
+}
+
+template <class T, class Allocator>
+[[nodiscard]] Adopted<const T> adopt(std::string_view name, const std::vector<T, Allocator>& values) {
+  return ferry::adopt(name, std::span<const T>(values));
+}
+
+template <class T, class Allocator>
+void adopt(std::string_view name, const std::vector<T, Allocator>&& temporary) = delete;
+
+template <class Values>
+[[nodiscard]] auto adopt(Values&& values) {
+  return ferry::adopt(std::string_view(), std::forward<Values>(values));
 }
 
 }  // namespace ferry::inline FERRY_ABI

@@ -177,7 +177,7 @@ constexpr Rule classify_members(TypeList<Member...> /*types*/) {
 
 template <class T>
 constexpr Rule classify() {
-  if constexpr (enable_bitwise_move<T>) {
+  if constexpr (enable_bitwise_move<T>) {  // NOLINT(bugprone-branch-clone): the order of the rules matters
     return Rule::plain;
   } else if constexpr (std::is_polymorphic_v<T>) {
     return Rule::has_virtuals;
