@@ -9,7 +9,7 @@ namespace ferry::inline FERRY_ABI {
 
 /// An owner of elements, with value semantics. Memory appears in a space when it is first needed there.
 template <Element T, int Rank = 1, AxisOrder Layout = RowMajor>
-class Array {
+class Array : detail::Extents<Rank> {
   using Named = typename Buffer<T>::Named;
 
  public:
@@ -30,7 +30,7 @@ class Array {
   Array(std::string_view name, Sizes... extents) : buffer_(Named{}, name) {
     const Index given[] = {static_cast<Index>(extents)...};
     buffer_.resize(detail::checked_product(given, name));
-    if constexpr (Rank > 1) extents_ = {{static_cast<Index>(extents)...}};
+    if constexpr (Rank > 1) shape() = {{static_cast<Index>(extents)...}};
   }
 
   template <class Source>
@@ -55,17 +55,25 @@ class Array {
   }
 
   /// For containers.
-  Array(Buffer<T>&& buffer, const detail::Extents<Rank>& extents) : buffer_(std::move(buffer)), extents_(extents) {}
+  Array(Buffer<T>&& buffer, const detail::Extents<Rank>& extents)
+      : detail::Extents<Rank>(extents), buffer_(std::move(buffer)) {}
 
   Array(const Array&) = default;
-  Array& operator=(const Array&) = default;
 
-  Array(Array&& other) noexcept : buffer_(std::move(other.buffer_)), extents_(other.take_extents()) {}
+  Array& operator=(const Array& other) {
+    if (this == &other) return *this;
+    const detail::Extents<Rank> extents = other.shape();  // `other` may be one of our own elements
+    buffer_ = other.buffer_;
+    shape() = extents;
+    return *this;
+  }
+
+  Array(Array&& other) noexcept : buffer_(std::move(other.buffer_)) { shape() = other.take_extents(); }
 
   Array& operator=(Array&& other) noexcept {
     Array taken(std::move(other));  // `other` may be one of our own elements
     buffer_ = std::move(taken.buffer_);
-    if constexpr (Rank > 1) extents_ = taken.extents_;
+    if constexpr (Rank > 1) shape() = taken.shape();
     return *this;
   }
 
@@ -73,7 +81,7 @@ class Array {
 
   friend void swap(Array& a, Array& b) noexcept {
     swap(a.buffer_, b.buffer_);
-    if constexpr (Rank > 1) std::swap(a.extents_, b.extents_);
+    if constexpr (Rank > 1) std::swap(a.shape(), b.shape());
   }
 
   [[nodiscard]] std::string name() const { return buffer_.name(); }
@@ -83,7 +91,7 @@ class Array {
 
   [[nodiscard]] FERRY_HOST_DEVICE Index extent(int axis) const {
     detail::check_axis(axis, Rank);
-    return extents_.get(axis, size());
+    return shape().get(axis, size());
   }
 
   FERRY_HOST_DEVICE FERRY_INLINE T& operator[](Index i)
@@ -101,13 +109,13 @@ class Array {
   template <class... Indices>
     requires IndicesOf<Rank, Indices...>
   FERRY_HOST_DEVICE FERRY_INLINE T& operator()(Indices... indices) {
-    return buffer_[detail::checked_offset<Layout>(buffer_.handle(), extents_, indices...)];
+    return buffer_[detail::checked_offset<Layout>(buffer_.handle(), shape(), indices...)];
   }
 
   template <class... Indices>
     requires IndicesOf<Rank, Indices...>
   FERRY_HOST_DEVICE FERRY_INLINE const T& operator()(Indices... indices) const {
-    return buffer_[detail::checked_offset<Layout>(buffer_.handle(), extents_, indices...)];
+    return buffer_[detail::checked_offset<Layout>(buffer_.handle(), shape(), indices...)];
   }
 
   /// The elements, here: on the host, or in the running kernel's space.
@@ -124,9 +132,9 @@ class Array {
   [[nodiscard]] FERRY_HOST_DEVICE const T* begin() const { return data(); }
   [[nodiscard]] FERRY_HOST_DEVICE const T* end() const { return data() + size(); }
 
-  [[nodiscard]] FERRY_HOST_DEVICE View<T, Rank, Layout> view() & { return {buffer_.handle(), extents_}; }
+  [[nodiscard]] FERRY_HOST_DEVICE View<T, Rank, Layout> view() & { return {buffer_.handle(), shape()}; }
   [[nodiscard]] FERRY_HOST_DEVICE View<const T, Rank, Layout> view() const& { return cview(); }
-  [[nodiscard]] FERRY_HOST_DEVICE View<const T, Rank, Layout> cview() const& { return {buffer_.handle(), extents_}; }
+  [[nodiscard]] FERRY_HOST_DEVICE View<const T, Rank, Layout> cview() const& { return {buffer_.handle(), shape()}; }
 
   /// Promises that the next kernel writes the whole window, so that it need not be copied.
   [[nodiscard]] View<T, Rank, Layout> overwrite() &
@@ -191,19 +199,19 @@ class Array {
 
  private:
   detail::Extents<Rank> take_extents() {
-    if constexpr (Rank > 1) return std::exchange(extents_, {});
+    if constexpr (Rank > 1) return std::exchange(shape(), {});
     return {};
   }
 
   void reshape(const detail::Extents<Rank>& extents) {
-    if (extents == extents_) return;
+    if (extents == shape()) return;
     const std::string own_name = name();
     const Index size = detail::checked_product(extents.of, own_name);
     Index kept[static_cast<std::size_t>(Rank)] = {};
     bool same_strides = true;
     for (int axis = 0; axis < Rank; ++axis) {
-      kept[axis] = std::min(extents.of[axis], extents_.of[axis]);
-      same_strides = same_strides && (axis == Layout::axis(0, Rank) || extents.of[axis] == extents_.of[axis]);
+      kept[axis] = std::min(extents.of[axis], shape().of[axis]);
+      same_strides = same_strides && (axis == Layout::axis(0, Rank) || extents.of[axis] == shape().of[axis]);
     }
     if (same_strides || empty() || size == 0) {
       if (size == this->size()) buffer_.invalidate_views();
@@ -213,15 +221,15 @@ class Array {
       move_kept(grown.data(), extents, kept);
       buffer_ = std::move(grown);
     }
-    extents_ = extents;
+    shape() = extents;
   }
 
   void move_kept(T* to, const detail::Extents<Rank>& extents, const Index* kept) {
     T* const from = data();
     Index indices[static_cast<std::size_t>(Rank)] = {};
     for (int position = 0; position >= 0;) {
-      std::move(from + detail::offset_of<Layout>(extents_, indices),
-                from + detail::offset_of<Layout>(extents_, indices) + kept[Layout::axis(Rank - 1, Rank)],
+      std::move(from + detail::offset_of<Layout>(shape(), indices),
+                from + detail::offset_of<Layout>(shape(), indices) + kept[Layout::axis(Rank - 1, Rank)],
                 to + detail::offset_of<Layout>(extents, indices));
       for (position = Rank - 2; position >= 0; --position) {
         const int axis = Layout::axis(position, Rank);
@@ -231,8 +239,10 @@ class Array {
     }
   }
 
+  FERRY_HOST_DEVICE detail::Extents<Rank>& shape() { return *this; }
+  [[nodiscard]] FERRY_HOST_DEVICE const detail::Extents<Rank>& shape() const { return *this; }
+
   Buffer<T> buffer_;
-  [[no_unique_address]] detail::Extents<Rank> extents_;
 };
 
 }  // namespace ferry::inline FERRY_ABI

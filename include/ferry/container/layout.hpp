@@ -40,7 +40,8 @@ struct Extents {
   bool operator==(const Extents&) const = default;
 };
 
-/// At rank 1 the size is the extent.
+/// At rank 1 the size is the extent. Containers inherit this to give it no room, because nvcc 13.0 lays out an empty
+/// `[[no_unique_address]]` member differently in device code.
 template <>
 struct Extents<1> {
   [[nodiscard]] FERRY_HOST_DEVICE static Index get(int /*axis*/, Index size) { return size; }

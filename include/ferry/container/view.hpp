@@ -24,7 +24,7 @@ FERRY_HOST_DEVICE FERRY_INLINE void check_axis([[maybe_unused]] int axis, [[mayb
 
 /// A window on an array, which kernels capture by value. `View<const T>` only reads, all the way down.
 template <class T, int Rank = 1, AxisOrder Layout = RowMajor>
-class View {
+class View : detail::Extents<Rank> {
  public:
   using FerryViewType = View;
   using element_type = T;
@@ -34,19 +34,19 @@ class View {
 
   /// For containers: all of `owner`.
   FERRY_HOST_DEVICE View(const detail::Handle& owner, const detail::Extents<Rank>& extents)
-      : window_(owner), extents_(extents) {}
+      : detail::Extents<Rank>(extents), window_(owner) {}
 
   template <class Mutable>
     requires std::is_same_v<T, const Mutable>
   FERRY_HOST_DEVICE FERRY_INLINE View(const View<Mutable, Rank, Layout>& other)
-      : window_(other.window_), extents_(other.extents_) {}
+      : detail::Extents<Rank>(other.shape()), window_(other.window_) {}
 
   [[nodiscard]] FERRY_HOST_DEVICE Index size() const { return window_.size(); }
   [[nodiscard]] FERRY_HOST_DEVICE bool empty() const { return size() == 0; }
 
   [[nodiscard]] FERRY_HOST_DEVICE Index extent(int axis) const {
     detail::check_axis(axis, Rank);
-    return extents_.get(axis, size());
+    return shape().get(axis, size());
   }
 
   FERRY_HOST_DEVICE FERRY_INLINE T& operator[](Index i) const
@@ -59,7 +59,7 @@ class View {
   template <class... Indices>
     requires IndicesOf<Rank, Indices...>
   FERRY_HOST_DEVICE FERRY_INLINE T& operator()(Indices... indices) const {
-    const Index offset = detail::checked_offset<Layout>(window_.handle(), extents_, indices...);
+    const Index offset = detail::checked_offset<Layout>(window_.handle(), shape(), indices...);
     return window_.locate(offset)[offset];
   }
 
@@ -121,8 +121,9 @@ class View {
   FERRY_HOST_DEVICE FERRY_INLINE View(const View& whole, Index first, Index count)
       : window_(whole.window_, first, count) {}
 
+  [[nodiscard]] FERRY_HOST_DEVICE const detail::Extents<Rank>& shape() const { return *this; }
+
   detail::Window<T> window_;
-  [[no_unique_address]] detail::Extents<Rank> extents_;
 };
 
 }  // namespace ferry::inline FERRY_ABI
