@@ -139,6 +139,7 @@ TEST_CASE("A long row of neighbours costs a bounded number of registrations each
   const auto calls = [] { return ferry::emulated::faults().calls(ferry::emulated::Call::register_host); };
   const auto before = calls();
   std::vector<Pin> pins;
+  pins.reserve(count);
   for (std::size_t i = 0; i < count; ++i) pins.emplace_back(pages.data + i * each, each - 8);
   std::size_t tails_locked = 0;
   for (std::size_t i = 0; i < count; ++i) tails_locked += pages.locked((i + 1) * each - 9) ? 1U : 0U;
@@ -260,6 +261,7 @@ TEST_CASE("Threads pin and release neighbours on shared pages together", "[threa
   const Pages pages(2);
   std::atomic<int> wrong = 0;
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (std::size_t t = 0; t < 4; ++t) {
     threads.emplace_back([&, t] {
       const std::span values(reinterpret_cast<int*>(pages.data) + t * 300, 300);

@@ -3,6 +3,7 @@
 #include <ferry/core/index.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <exception>
 
 #if defined(_OPENMP)
@@ -36,6 +37,16 @@ void split_among_threads(Index n, [[maybe_unused]] bool parallel, const Run& run
   }
 #endif
   run(Index{0}, n);
+}
+
+/// `memcpy`, on several threads if it is large. The first touch of new pages costs more than the copy, and scales.
+FERRY_NOINLINE inline void copy_host_bytes(void* to, const void* from, std::size_t bytes) {
+  constexpr std::size_t step = std::size_t{2} << 20;
+  split_among_threads(static_cast<Index>((bytes + step - 1) / step), bytes >= 8 * step, [=](Index first, Index last) {
+    const std::size_t begin = static_cast<std::size_t>(first) * step;
+    const std::size_t end = std::min(bytes, static_cast<std::size_t>(last) * step);
+    if (begin < end) std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+  });
 }
 
 }  // namespace ferry::inline FERRY_ABI::detail

@@ -25,12 +25,14 @@ void run_on_host(std::string_view name, Target target, Index n, Index parts, con
     ~Copy() {}  // NOLINT(modernize-use-equals-default)
     Body body;
   } copy;
-  std::optional<Captures> captures(std::in_place, name, target);
-  captures->collect(body, std::addressof(copy.body), false);
-  const std::unique_ptr<Body, void (*)(Body*)> bound(std::addressof(copy.body), [](Body* made) { made->~Body(); });
-  if (n == 0) return captures->check_only();
-  captures->settle_on_host();
-  captures.reset();
+  std::unique_ptr<Body, void (*)(Body*)> bound(nullptr, [](Body* made) { made->~Body(); });
+  {
+    Captures captures(name, target);
+    captures.collect(body, std::addressof(copy.body), false);
+    bound.reset(std::addressof(copy.body));
+    if (n == 0) return captures.check_only();
+    captures.settle_on_host();
+  }
 
   // Short host loops are not worth waking the threads for. The CPU back end's device always uses them.
   constexpr Index min_parallel = 1024;

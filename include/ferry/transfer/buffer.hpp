@@ -305,7 +305,10 @@ class Buffer {
 
   template <class Iterator>
   static void construct_from(Iterator first, Index count, T* to) {
-    if constexpr (std::contiguous_iterator<Iterator>) {
+    if constexpr (std::contiguous_iterator<Iterator> && std::is_trivially_copyable_v<T> &&
+                  std::is_same_v<std::iter_value_t<Iterator>, T>) {
+      detail::copy_host_bytes(to, std::to_address(first), bytes_of(count));
+    } else if constexpr (std::contiguous_iterator<Iterator>) {
       std::uninitialized_copy_n(std::to_address(first), count, to);
     } else {
       Index made = 0;

@@ -36,14 +36,16 @@ class ModeScope {
   Mode before_;
 };
 
+[[noreturn]] FERRY_COLD inline void fail_not_host_code(const char* action, const Record* record) {
+  const std::string what = record != nullptr ? concat(action, " ", record->label()) : action;
+  if (in_emulated_kernel()) fail("device code may not ", what, ". Do that on the host");
+  fail("a move hook may not ", what, ". It may forward its Space to move() and data(space), and set plain members");
+}
+
 /// Throws where the runtime may not be entered.
 FERRY_INLINE void require_plain_host_code(const char* action, const Record* record = nullptr) {
-  if (process_mode == Mode::hook) [[unlikely]] {
-    fail("a move hook may not ", action, record != nullptr ? " " + record->label() : "",
-         ". It may forward its Space to move() and data(space), and set plain members");
-  }
-  if (in_emulated_kernel()) {
-    fail("device code may not ", action, record != nullptr ? " " + record->label() : "", ". Do that on the host");
+  if (process_mode == Mode::hook || in_emulated_kernel()) [[unlikely]] {
+    fail_not_host_code(action, record);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/backend/host_loop.hpp>
 #include <ferry/transfer/access.hpp>
 
 // An owner's life, as far as it needs no knowledge of the element type.
@@ -128,7 +129,7 @@ FERRY_NOINLINE inline void clone(Ledger& ledger, Lock& lock, Record& from, Recor
   });
   mover.flush();
   const Unlocked unlocked(lock);
-  for (const Range part : on_the_host) std::memcpy(to.host + part.begin, from.host + part.begin, part.size());
+  for (const Range part : on_the_host) copy_host_bytes(to.host + part.begin, from.host + part.begin, part.size());
 }
 
 /// Changes the size of a record, within its capacity. New bytes are valid as `fill` says.
@@ -161,7 +162,7 @@ FERRY_NOINLINE inline void resize_plain(Record& record, std::size_t bytes, std::
       if (fill == on_host) allocate_host(ledger, *other);
       clone(ledger, lock, record, *other, kept, true);
     } catch (Error& error) {
-      error.add_context("resizing " + record.label());
+      error.add_context(concat("resizing ", record.label()));
       throw;
     }
     restructure(ledger, lock, record);
