@@ -25,7 +25,8 @@
 #  include <hip/hip_runtime.h>
 #endif
 
-#if defined(__CUDACC__) || defined(__HIP__)
+// Without a GPU back end everything is host code, whatever compiles it.
+#if (defined(__CUDACC__) || defined(__HIP__)) && (defined(FERRY_BACKEND_CUDA) || defined(FERRY_BACKEND_HIP))
 #  define FERRY_HOST_DEVICE __host__ __device__
 #  define FERRY_GPU_COMPILER 1
 #else
@@ -36,7 +37,7 @@
 #define FERRY_LAMBDA [=] FERRY_HOST_DEVICE
 
 // 1 while the compiler generates code for the GPU.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if FERRY_GPU_COMPILER && (defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__))
 #  define FERRY_DEVICE_CODE 1
 #else
 #  define FERRY_DEVICE_CODE 0

@@ -19,7 +19,11 @@ class Window {
 #endif
   }
 
-  FERRY_HOST_DEVICE FERRY_INLINE Window(const Window& other) noexcept { assign(other); }
+  // Copying is constexpr so that it is for a user's wrappers too. Otherwise nvcc silently drops device code that
+  // copies one inside a constexpr function, such as std::swap.
+  FERRY_HOST_DEVICE FERRY_INLINE constexpr Window(const Window& other) noexcept {
+    if (!std::is_constant_evaluated()) assign(other);
+  }
 
   template <class Other>
     requires std::is_same_v<T, const Other>
@@ -46,8 +50,8 @@ class Window {
   }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies plain members
-  FERRY_HOST_DEVICE FERRY_INLINE Window& operator=(const Window& other) noexcept {
-    assign(other);
+  FERRY_HOST_DEVICE FERRY_INLINE constexpr Window& operator=(const Window& other) noexcept {
+    if (!std::is_constant_evaluated()) assign(other);
     return *this;
   }
 
