@@ -217,8 +217,7 @@ class Batch {
     if (nest.elements.any(window, Nest::newer)) {
       for (std::size_t i = window.begin; (i = nest.elements.find({i, window.end}, stale)) < window.end; ++i) {
         if ((nest.elements[i] & Nest::newer) == 0) continue;
-        Range run{i, i + 1};
-        while (run.end < window.end && (~nest.elements[run.end] & (stale | Nest::newer)) == 0) ++run.end;
+        const Range run{i, nest.elements.run_end({i, window.end}, stale | Nest::newer, stale | Nest::newer)};
         walks_.claim(nest, run, Nest::newer, Walks::Kind::homeward);
         homeward = true;
         i = run.end - 1;
@@ -227,7 +226,6 @@ class Batch {
     if (!homeward) walks_.claim(nest, window, stale, Walks::Kind::outbound);
   }
 
-  /// The loop that a large nest spends its time in.
   FERRY_NOINLINE void follow_links(Nest& nest, Range slots, bool write) {
     FlagArray& flags = nest.link_flags;
     const Link* const links = nest.links.data();
@@ -235,7 +233,12 @@ class Batch {
     const unsigned reading = need::of(space_, false);
     const unsigned both = need::both(space_);
     Index visited = 0;
-    for (std::size_t slot = slots.begin; (slot = flags.find({slot, slots.end}, wanted)) < slots.end; ++slot) {
+    std::size_t unlimited = SIZE_MAX;
+    for (std::size_t slot = slots.begin;; ++slot) {
+      const Range rest{slot, slots.end};
+      slot = place_.is_device() ? Sweep<Direction::to_device>::run(mover_, nest, rest, wanted, write, unlimited)
+                                : flags.find(rest, wanted);
+      if (slot >= slots.end) break;
       __builtin_prefetch(links[std::min(slot + 16, slots.end - 1)].child, 1);
       Record& child = *links[slot].child;
       const unsigned kind = flags[slot];
@@ -270,7 +273,7 @@ class Batch {
     if (!place_.is_device()) return marks_.push_back({&nest, window, Nest::stale});
     if (nest.may_hold_views) nest.group().doubtful.insert(&nest);
     if (nest.written.contains(window)) return;
-    for (std::size_t i = window.begin; i < window.end; ++i) nest.elements.set(i, Nest::newer);
+    nest.elements.set(window, Nest::newer);
     nest.written = window;
     unwatch(record, window.scaled(nest.type().bytes));
     ledger_.revoke(record, Record::host_readable | Record::host_writable);
@@ -332,9 +335,23 @@ class Batch {
   }
 
   FERRY_NOINLINE void lend_captures() {
+    // The kernel may also copy a view that an earlier one stored in another group's elements.
+    std::vector<Request> passed_on;
+    const Group* previous = nullptr;
+    bool several = false;
+    for_each_group([&](Group& group, const Request& /*request*/) {
+      several = several || (previous != nullptr && previous != &group);
+      previous = &group;
+    });
+    if (several) {
+      for_each_group([&](Group& group, const Request& /*request*/) {
+        for (const Group::Loan& loan : group.loans) passed_on.push_back(loan.request);
+      });
+    }
     for_each_group([&](Group& group, const Request& /*request*/) {
       group.fetch_bytes = Group::first_fetch_bytes;
       if (!group.doubtful.empty()) lend(group, requests());
+      if (several && !group.doubtful.empty()) lend(group, passed_on);
     });
   }
 
@@ -343,9 +360,7 @@ class Batch {
       const Request& request = requests_[i];
       Record& record = *request.record;
       if (request.range.empty()) continue;
-      Nest* const nest = record.nest();
-      // Even under a const view, elements may hold views that write.
-      mover_.use(record, request.range, request.writes() || (nest != nullptr && nest->group().has_writers));
+      use(request);
       if (strict && request.access == Access::overwrite) {
         record.for_each_segment(request.range, [&](Range part, Validity validity) {
           if ((validity & on_device) != 0) return;
@@ -355,9 +370,14 @@ class Batch {
       }
     }
     for_each_group([&](Group& group, const Request& /*request*/) {
-      for (const Group::Loan& loan : group.loans)
-        mover_.use(*loan.request.record, loan.request.range, loan.request.writes());
+      for (const Group::Loan& loan : group.loans) use(loan.request);
     });
+  }
+
+  void use(const Request& request) {
+    Nest* const nest = request.record->nest();
+    // Even under a const view, elements may hold views that write.
+    mover_.use(*request.record, request.range, request.writes() || (nest != nullptr && nest->group().has_writers));
   }
 
   FERRY_NOINLINE void hand_over() {

@@ -111,6 +111,7 @@ FERRY_NOINLINE inline Nest& create_nest(Ledger& ledger, Record& record) {
   nest->size = record.bytes / record.extra->type->bytes;
   nest->elements.reset(nest->size);
   nest->joined = record.links != nullptr ? record.links->nest->joined : std::make_shared<Group>();
+  if (record.links == nullptr) nest->group().version = ++ledger.clock;  // a loan may remember an earlier nest here
   if (record.links == nullptr && ledger.memory.queues.several()) hand_uses_over(ledger, record, nest->group());
   const Range storage = addresses(record.host, record.bytes);
   ledger.nests[storage.begin] = {storage.end, nest.get()};
