@@ -42,6 +42,9 @@ class Queues {
   /// A fence for work that is about to be enqueued, under this same hold of the lock, and then submitted.
   Fence reserve(QueueId queue) { return {queue, ++clock_}; }
 
+  /// Whether a later fence has been given out for the queue, so that an event may stand for `reserved` too soon.
+  [[nodiscard]] bool overtaken(Fence reserved) const { return lines_[reserved.queue()].submitted > reserved.ticket(); }
+
   /// The fence after all that `queue` now holds.
   Fence submit(QueueId queue) { return {queue, lines_[queue].submitted = ++clock_}; }
 

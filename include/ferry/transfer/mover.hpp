@@ -45,11 +45,7 @@ class Mover {
       ledger_.set_validity(record, part, before, after);
       if constexpr (strict) be_strict(record, part, before, after);
     });
-    if (ledger_.journal.size() >= chunk_pieces_ && memory_.engine.bytes() >= min_chunk_bytes) [[unlikely]] {
-      // The device copies this chunk while the host finds the next.
-      chunk_pieces_ = std::min(4 * chunk_pieces_, max_chunk_pieces);
-      flush();
-    }
+    flush_if_full();
   }
 
   /// Gives `range` to work that will write all of it, without a copy.
@@ -94,8 +90,11 @@ class Mover {
   }
 
  private:
+  template <Direction>
+  friend class Sweep;
+
   static constexpr std::size_t min_chunk_bytes = 512 * kibibyte;
-  static constexpr std::size_t max_chunk_pieces = 16384;
+  static constexpr std::size_t max_chunk_pieces = 8192;
 
   struct PendingUse {
     Uses* uses;
@@ -108,6 +107,15 @@ class Mover {
     Range range;
     Validity where;
   };
+
+  /// The device copies this chunk while the host finds the next.
+  FERRY_INLINE void flush_if_full() {
+    if (ledger_.journal.size() + ledger_.swept.size() >= chunk_pieces_ && memory_.engine.bytes() >= min_chunk_bytes)
+        [[unlikely]] {
+      chunk_pieces_ = std::min(2 * chunk_pieces_, max_chunk_pieces);
+      flush();
+    }
+  }
 
   FERRY_INLINE void begin_chunk(Direction direction) {
     if (chunk_ && direction != direction_) [[unlikely]] {
@@ -209,8 +217,9 @@ class Mover {
   FERRY_NOINLINE void flush_chunk() {
     Queues& queues = memory_.queues;
     if (chunk_) {
+      const bool overtaken = queues.overtaken(chunk_);
       try {
-        if (direction_ == Direction::to_host && !ledger_.journal.empty()) announce_arrivals();
+        if (direction_ == Direction::to_host) announce_arrivals();
         memory_.engine.flush(direction_, queue_);
       } catch (Error& error) {
         if (!ledger_.journal.empty()) error.add_context(ledger_.journal.front().record->label());
@@ -220,7 +229,9 @@ class Mover {
         roll_back();
         throw;
       }
+      if (overtaken) renew_fences();
       ledger_.journal.clear();
+      ledger_.swept.clear();
     }
     for (const Spoiled& spoiled : spoiled_) {
       Record& record = *spoiled.record;
@@ -236,14 +247,23 @@ class Mover {
     if (std::exchange(chunk_, {})) queues.mark(queue_);  // the host then waits for the copy, not for the kernel too
   }
 
+  /// Gives the copies that were just enqueued a fence that no event from before them can satisfy.
+  FERRY_COLD void renew_fences() {
+    Queues& queues = memory_.queues;
+    const Fence after = queues.submit(queue_);
+    for (const Ledger::Change& change : ledger_.journal)
+      change.record->fence = queues.join(change.record->fence, after);
+    if (direction_ == Direction::to_host) ledger_.landing = queues.join(ledger_.landing, after);
+  }
+
   void announce_arrivals() {
     if (ledger_.arrivals.size() % 64 == 63) {
       memory_.queues.poll(ledger_.arrivals[ledger_.arrivals.size() / 2].fence);
       ledger_.land();
     }
-    std::vector<Record*> records(ledger_.journal.size());
-    for (std::size_t i = 0; i < records.size(); ++i) records[i] = ledger_.journal[i].record;
-    ledger_.arrivals.push_back({chunk_, std::move(records)});
+    std::vector<Record*> records(ledger_.swept.begin(), ledger_.swept.end());
+    for (const Ledger::Change& change : ledger_.journal) records.push_back(change.record);
+    if (!records.empty()) ledger_.arrivals.push_back({chunk_, std::move(records)});
   }
 
   FERRY_COLD void roll_back() {
@@ -251,13 +271,18 @@ class Mover {
     spoiled_.clear();
     chunk_ = {};
     commit_uses(memory_.queues.submit(queue_));
-    for (; !ledger_.journal.empty(); ledger_.journal.pop_back()) {
-      const Ledger::Change& change = ledger_.journal.back();
-      unwatch(*change.record, change.range);
-      change.record->for_each_segment(change.range, [&](Range part, Validity now) {
-        if (now != change.before) ledger_.set_validity(*change.record, part, now, change.before);
-      });
+    for (; !ledger_.journal.empty(); ledger_.journal.pop_back()) undo(ledger_.journal.back());
+    for (; !ledger_.swept.empty(); ledger_.swept.pop_back()) {
+      Record* const record = ledger_.swept.back();
+      undo({record, record->whole(), direction_ == Direction::to_device ? on_host : on_device});
     }
+  }
+
+  void undo(const Ledger::Change& change) {
+    unwatch(*change.record, change.range);
+    change.record->for_each_segment(change.range, [&](Range part, Validity now) {
+      if (now != change.before) ledger_.set_validity(*change.record, part, now, change.before);
+    });
   }
 
   /// An error cut the batch short.
