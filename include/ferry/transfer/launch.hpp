@@ -93,6 +93,7 @@ class Captures {
     Fence fence;
     try {
       named([&] {
+        std::optional<Scratch> spilled;  // outlives the batch, which records its use even if the launch fails
         Batch batch(ledger, lock, target_, Batch::Purpose::launch);
         for (const Found& found : listener_.found()) batch.add(found);
         batch.settle();
@@ -100,7 +101,6 @@ class Captures {
           if (found.handle->record != nullptr) found.bind();
         }
         if (!launch.results.empty()) results = memory.staging.lease(round_up(launch.results.size(), 256));
-        std::optional<Scratch> spilled;
         if (!launch.spill.empty()) spill(ledger, batch.mover(), *spilled.emplace(ledger, lock), launch.spill);
         batch.prepare();
         const Result result = memory.device.call([&](Driver& driver) {
