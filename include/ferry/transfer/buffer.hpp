@@ -164,8 +164,13 @@ class Buffer {
       if ((state & (Record::host_writable | Record::linked)) == Record::host_writable && bytes <= record->capacity &&
           record->host != nullptr) [[likely]] {
         T* const made = new (record->host + record->bytes) T(std::forward<Arguments>(arguments)...);
+        if (record->load_state() != state) [[unlikely]] {
+          take_back(made, made + 1);
+          detail::end_rebuild(*record, bytes_of(handle_.size = old + 1));
+          return *made;
+        }
         record->bytes = bytes;
-        record->state.store(record->load_state() + Record::generation_step, std::memory_order_release);
+        record->state.store(state + Record::generation_step, std::memory_order_release);
         handle_.size = old + 1;
         return *made;
       }
@@ -303,6 +308,18 @@ class Buffer {
     }
   }
 
+  /// The constructors of these new elements may have launched on the old ones. If it throws, the new ones are gone.
+  void take_back(T* first, T* last) {
+    using detail::Record;
+    if ((handle_.record->load_state() & (Record::host_writable | Record::linked)) == Record::host_writable) return;
+    try {
+      detail::begin_rebuild(*handle_.record);
+    } catch (...) {
+      std::destroy(first, last);
+      throw;
+    }
+  }
+
   template <class Iterator>
   static void construct_from(Iterator first, Index count, T* to) {
     if constexpr (std::contiguous_iterator<Iterator> && std::is_trivially_copyable_v<T> &&
@@ -339,10 +356,12 @@ class Buffer {
     detail::begin_rebuild(record);
     if (capacity == this->capacity() && record.host != nullptr) {
       construct(host_elements() + old);
+      take_back(host_elements() + old, host_elements() + size);
     } else {
       detail::HostBlock block(record, bytes_of(capacity));
       T* const to = reinterpret_cast<T*>(block.data());
       construct(to + old);
+      take_back(to + old, to + size);
       try {
         if constexpr (std::is_nothrow_move_constructible_v<T> || !std::is_copy_constructible_v<T>) {
           std::uninitialized_move_n(host_elements(), old, to);
