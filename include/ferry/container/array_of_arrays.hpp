@@ -56,6 +56,21 @@ class ArrayOfArrays {
   explicit ArrayOfArrays(std::string_view name)
       : offsets_(typename Buffer<Index>::Named{}, name), values_(typename Buffer<T>::Named{}, name) {}
 
+  ArrayOfArrays(const ArrayOfArrays&) = default;
+  ArrayOfArrays(ArrayOfArrays&&) noexcept = default;
+  ArrayOfArrays& operator=(ArrayOfArrays&&) noexcept = default;
+  ~ArrayOfArrays() = default;
+
+  /// If it throws, the rows are as they were.
+  ArrayOfArrays& operator=(const ArrayOfArrays& other) {
+    if (this == &other) return *this;
+    Buffer<Index> offsets(typename Buffer<Index>::Named{}, name());
+    offsets = other.offsets_;
+    values_ = other.values_;
+    offsets_ = std::move(offsets);
+    return *this;
+  }
+
   [[nodiscard]] std::string name() const { return values_.name(); }
 
   /// The number of rows.
