@@ -35,7 +35,8 @@ class Adopted {
     requires IndicesOf<Rank, Sizes...>
   Adopted(Space space, T* data, Sizes... extents) : Adopted(std::string_view(), space, data, extents...) {}
 
-  Adopted(Adopted&&) noexcept = default;
+  // The array goes first: that brings home an element that holds `other`, which would otherwise restore its pin.
+  Adopted(Adopted&& other) noexcept : array_(std::move(other.array_)) { std::swap(pin_, other.pin_); }
 
   Adopted& operator=(Adopted&& other) noexcept {
     Adopted taken(std::move(other));
