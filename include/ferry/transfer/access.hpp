@@ -28,7 +28,10 @@ inline void fetch(Ledger& ledger, Lock& lock, Record& record, Range range, bool 
 /// The host is about to change these elements.
 inline void mark_changed(Lock& lock, Record& record, Range bytes) {
   while (record.nest() != nullptr && record.nest()->busy != nullptr) yield(lock);
-  if (Nest* nest = record.nest()) mark_stale(*nest, nest->elements_in(bytes), Nest::stale);
+  Nest* const nest = record.nest();
+  if (nest == nullptr || nest->changed.contains(nest->elements_in(bytes))) return;
+  nest->changed = nest->elements_in(bytes);
+  mark_stale(*nest, nest->changed, Nest::stale);
 }
 
 struct Located {
@@ -54,7 +57,15 @@ FERRY_NOINLINE inline Located locate_slowly(ViewHandle view, const void* where, 
   Lock lock(process_mutex);
   if (!is_owner && view.generation() != record.generation()) ledger.fail_stale(record, view.generation());
   const Range range{view.offset, view.offset + static_cast<std::size_t>(view.size) * element_bytes};
-  fetch(ledger, lock, record, range, write);
+  // The usual miss, a first write after an upload that is over, needs no batch.
+  if (write && range == record.whole() && ledger.memory.queues.done(record.fence) &&
+      (record.bits & Record::all_but_told) == (on_host | on_device)) {
+    unwatch(record, range);
+    ledger.set_validity(record, range, on_host | on_device, on_host);
+    record.change_state(0, Record::host_readable | Record::host_writable);
+  } else {
+    fetch(ledger, lock, record, range, write);
+  }
   if (write && record.has(Record::nested)) {
     const std::size_t first = view.offset + static_cast<std::size_t>(element) * element_bytes;
     mark_changed(lock, record, element == all_elements ? range : Range{first, first + element_bytes}.clipped(range));

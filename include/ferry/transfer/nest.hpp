@@ -67,6 +67,11 @@ struct Nest {
   FlagArray elements;
   /// Known to be `newer` throughout, so that launch after launch need not flag them again.
   Range written{};
+  /// Known to be `stale` throughout, so that calls of `end()` in a loop need not flag them again.
+  Range changed{};
+  /// What the batch that has the nest `busy` last claimed from, since many links may lead to the same elements.
+  Range searched{};
+  unsigned searched_for = 0;
 
   /// Element `i` has links `[i * stride, (i + 1) * stride)`.
   std::size_t stride = 0;
@@ -156,7 +161,7 @@ FERRY_INLINE void tell_nests(Record& record, unsigned needs) {
 
 /// Flags elements as stale, and tells the nests above.
 inline void mark_stale(Nest& nest, Range elements, unsigned stale) {
-  for (std::size_t i = elements.begin; i < elements.end; ++i) nest.elements.set(i, stale);
+  nest.elements.set(elements, stale);
   unwatch(*nest.record, elements.scaled(nest.type().bytes));
   tell_nests(*nest.record, ((stale & Nest::stale_for_device) != 0 ? need::device : 0) |
                                ((stale & Nest::stale_for_host) != 0 ? need::host : 0));

@@ -38,21 +38,23 @@ class Walks {
 
   /// Takes on the elements in `range` that have `flag`, as many as one round holds. Returns their bytes.
   FERRY_NOINLINE std::size_t claim(Nest& nest, Range range, unsigned flag, Kind kind) {
+    if (nest.busy == this && nest.searched_for == flag && nest.searched.contains(range)) return 0;
+    nest.searched = range;
+    nest.searched_for = flag;
+    nest.changed = {};
     // Small rounds keep their images and records in the cache, and let the device start early.
     const std::size_t room = kind == Kind::outbound ? max_outbound : max_elements;
     const std::size_t before = elements_;
     FlagArray& flags = nest.elements;
     for (std::size_t i = flags.find(range, flag); i < range.end && elements_ < room;
          i = flags.find({i, range.end}, flag)) {
-      Range run{i, i};
-      for (; run.end < range.end && elements_ < room && (flags[run.end] & (flag | Nest::claimed)) == flag; ++run.end) {
-        ++elements_;
-      }
+      const Range run{i, flags.run_end({i, std::min(range.end, i + room - elements_)}, flag | Nest::claimed, flag)};
+      elements_ += run.size();
       i = std::max(run.end, i + 1);
       if (run.empty()) continue;
       jobs_.push_back({&nest, run, kind, nullptr, 0});
       nest.busy = this;
-      for (std::size_t each = run.begin; each < run.end; ++each) flags.set(each, Nest::claimed);
+      flags.set(run, Nest::claimed);
     }
     return (elements_ - before) * nest.type().bytes;
   }
@@ -86,7 +88,7 @@ class Walks {
   }
 
  private:
-  static constexpr std::size_t max_outbound = 16384;
+  static constexpr std::size_t max_outbound = 8192;
   static constexpr std::size_t max_elements = std::size_t{1} << 20;
 
   struct Job {
@@ -219,7 +221,7 @@ class Walks {
       mover_.flush();  // a later job may merge the group that this one has used
       return;
     }
-    for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) nest.elements.clear(i, Nest::stale_for(space_));
+    nest.elements.clear(job.elements, Nest::stale_for(space_));
     // With one copy of the elements, the hook has undone what it did for the other space.
     if (!separate_memory && nest.type().has_hook)
       mark_stale(nest, job.elements, Nest::stale & ~Nest::stale_for(space_));
@@ -243,7 +245,7 @@ class Walks {
         [&](const Found& /*each*/, std::size_t element) { mark_stale(nest, {element, element + 1}, Nest::stale); });
     for (; found != end; ++found) found->unbind();
     store_changes(record.host + job.bytes().begin, job.image, job.bytes().size());
-    for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) nest.elements.clear(i, Nest::newer);
+    nest.elements.clear(job.elements, Nest::newer);
     nest.written = {};
     if (!nest.elements.any(Nest::newer)) forget_doubts(nest);
     ledger_.grant(record);
@@ -265,16 +267,14 @@ class Walks {
     mover_.flush();
     for (const Job& job : jobs_) {
       if (job.kind != Kind::outbound) continue;
-      for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) {
-        job.nest->elements.clear(i, Nest::stale_for_device);
-      }
+      job.nest->elements.clear(job.elements, Nest::stale_for_device);
       watch(ledger_, job.record(), job.bytes());
     }
   }
 
   FERRY_NOINLINE void release() noexcept {
     for (const Job& job : jobs_) {
-      for (std::size_t i = job.elements.begin; i < job.elements.end; ++i) job.nest->elements.clear(i, Nest::claimed);
+      job.nest->elements.clear(job.elements, Nest::claimed);
       job.nest->busy = nullptr;
     }
     jobs_.clear();
