@@ -101,7 +101,7 @@ class Scratch {
 FERRY_NOINLINE inline void clone(Ledger& ledger, Lock& lock, Record& from, Record& to, std::size_t bytes,
                                  bool everywhere) {
   Memory& memory = ledger.memory;
-  if (from.has(Record::arriving)) memory.wait(from.fence, lock);
+  while (from.has(Record::arriving) && !memory.queues.done(from.fence)) memory.wait(from.fence, lock);
   Mover mover(ledger, host_target(ledger, from, from.whole()).queue);
   std::vector<Range> on_the_host;
   from.for_each_segment({0, bytes}, [&](Range part, Validity validity) {
@@ -174,6 +174,7 @@ FERRY_NOINLINE inline void resize_plain(Record& record, std::size_t bytes, std::
     record.clear(with_blocks);
     record.set(other->bits & with_blocks);
     other->bits = static_cast<std::uint16_t>(old_bits);
+    other->fence = record.fence;  // another thread's miss on a sibling may have started a download meanwhile
     std::swap(record.host, other->host);
     std::swap(record.device, other->device);
     other->capacity = record.capacity;
