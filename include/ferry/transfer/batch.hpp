@@ -43,7 +43,7 @@ class Batch {
   Mover& mover() { return mover_; }
 
   FERRY_INLINE void add(const Request& request) {
-    requests_.push_back(request);
+    requests_.emplace_back(request.record, request.range, request.access);
     if (request.record->has(Record::nested)) reaches_nests_ = true;
   }
 
@@ -61,7 +61,7 @@ class Batch {
       access = Access::overwrite;
     }
     add({record, found.range(), access});
-    element_bytes_.push_back(found.element_bytes);
+    if constexpr (strict) element_bytes_.push_back(found.element_bytes);
   }
 
   /// Enqueues every copy. On the host it also waits for them, unless `wait` is false.
@@ -388,8 +388,17 @@ class Batch {
   }
 
   FERRY_NOINLINE void finish_on_host(bool wait) {
-    if (overwrites_) hand_over();
+    if (overwrites_) {
+      await_copies(wait);  // first, so that a failed wait loses nothing
+      hand_over();
+    }
     apply_marks();
+    await_copies(wait);
+    if (!ledger_.arrivals.empty()) ledger_.land();
+    for (const Request& request : requests_) ledger_.grant(*request.record);
+  }
+
+  FERRY_INLINE void await_copies(bool wait) {
     Memory& memory = ledger_.memory;
     Fence fence = reaches_nests_ ? ledger_.landing : Fence();
     for (const Request& request : requests_) {
@@ -400,8 +409,6 @@ class Batch {
       if (request.writes() || record.has(Record::arriving)) fence = memory.queues.join(fence, record.fence);
     }
     if (wait && !memory.queues.done(fence)) memory.wait(fence, lock_);
-    if (!ledger_.arrivals.empty()) ledger_.land();
-    for (const Request& request : requests_) ledger_.grant(*request.record);
   }
 
   Ledger& ledger_;
