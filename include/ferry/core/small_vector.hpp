@@ -26,6 +26,15 @@ class SmallVector {
     new (data_ + size_++) T(item);
   }
 
+  /// Writes the members straight into place. Copying a struct that was just built stalls the processor.
+  template <class... Members>
+  FERRY_INLINE void emplace_back(Members... members) {
+    if (size_ == capacity_) [[unlikely]] {
+      reserve(4 * capacity_);
+    }
+    new (data_ + size_++) T{members...};
+  }
+
   FERRY_NOINLINE void reserve(std::size_t capacity) {
     if (capacity <= capacity_) return;
     auto* grown = static_cast<T*>(::operator new(capacity * item_bytes));
@@ -34,6 +43,14 @@ class SmallVector {
     data_ = grown;
     capacity_ = capacity;
   }
+
+  /// Room for `count` more items, which the caller writes and then accepts with `keep_until()`.
+  T* extend(std::size_t count) {
+    if (size_ + count > capacity_) reserve(2 * (size_ + count));
+    return end();
+  }
+
+  void keep_until(T* last) { size_ = static_cast<std::size_t>(last - data_); }
 
   void pop_back() { --size_; }
   void clear() { size_ = 0; }

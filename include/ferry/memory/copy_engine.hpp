@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/core/small_vector.hpp>
 #include <ferry/memory/device_pool.hpp>
 #include <ferry/memory/staging.hpp>
 
@@ -15,6 +16,9 @@ class CopyEngine {
   [[nodiscard]] bool empty() const { return pieces_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
+  /// After this, `count` calls of `add()` cannot throw.
+  void reserve(std::size_t count) { pieces_.extend(count); }
+
   /// The host bytes must lie within `mapping`.
   FERRY_INLINE void add(std::byte* device, std::byte* host, std::size_t bytes, const Mapping& mapping) {
     bytes_ += bytes;
@@ -26,8 +30,8 @@ class CopyEngine {
         return;
       }
     }
-    pieces_.push_back(
-        {device, host, mapping.mapped ? pointer_at(address_of(host) + mapping.offset) : nullptr, bytes, mapping.limit});
+    pieces_.emplace_back(device, host, mapping.mapped ? pointer_at(address_of(host) + mapping.offset) : nullptr, bytes,
+                         mapping.limit);
   }
 
   /// Only in a batch that goes to the device.
@@ -141,7 +145,7 @@ class CopyEngine {
   DevicePool& device_pool_;
   Staging& staging_;
   Stats& stats_;
-  std::vector<Piece> pieces_;
+  SmallVector<Piece, 1> pieces_;
   std::size_t bytes_ = 0;
 };
 

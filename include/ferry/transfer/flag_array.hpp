@@ -32,6 +32,34 @@ class FlagArray {
 
   FERRY_INLINE void clear(std::size_t i, unsigned flags) { store(bytes_[i], bytes_[i] & ~flags); }
 
+  void set(Range range, unsigned flags) {
+    if (range.empty()) return;
+    change(range, 0, flags);
+    announce(range, flags);
+  }
+
+  void clear(Range range, unsigned flags) { change(range, flags, 0); }
+
+  /// For a loop that changes many items itself, and then calls `announce()`.
+  std::uint8_t* items() { return bytes_.data(); }
+
+  /// Items in `range` may have been given `flags`.
+  void announce(Range range, unsigned flags) {
+    any_ |= flags;
+    change({blocks_at_ + range.begin / block, blocks_at_ + (range.end - 1) / block + 1}, 0, flags);
+  }
+
+  /// Where the run that starts `range` ends, of items whose flags under `mask` are `value`.
+  [[nodiscard]] std::size_t run_end(Range range, unsigned mask, unsigned value) const {
+    std::size_t at = range.begin;
+    for (std::uint64_t word = 0; at + sizeof word <= range.end; at += sizeof word) {
+      std::memcpy(&word, &bytes_[at], sizeof word);
+      if ((word & mask * each_byte) != value * each_byte) break;
+    }
+    while (at < range.end && (bytes_[at] & mask) == value) ++at;
+    return at;
+  }
+
   /// The first item in `range` that has any of `flags`, or `range.end`.
   FERRY_INLINE std::size_t find(Range range, unsigned flags) {
     if ((any_ & flags) == 0 || range.empty()) return range.end;
@@ -43,6 +71,24 @@ class FlagArray {
 
  private:
   static constexpr std::size_t block = 64;
+  static constexpr std::uint64_t each_byte = 0x0101010101010101;
+
+  FERRY_NOINLINE void change(Range range, unsigned remove, unsigned add) {
+    std::uint8_t* const bytes = bytes_.data();
+    for (std::size_t at = range.begin; at < range.end;) {
+      std::uint64_t word = 0;
+      if (at % sizeof word == 0 && at + sizeof word <= range.end) {
+        using Word [[gnu::may_alias]] = std::uint64_t;
+        std::memcpy(&word, bytes + at, sizeof word);
+        __atomic_store_n(reinterpret_cast<Word*>(bytes + at), (word & ~(remove * each_byte)) | add * each_byte,
+                         __ATOMIC_RELAXED);
+        at += sizeof word;
+      } else {
+        store(bytes[at], (bytes[at] & ~remove) | add);
+        ++at;
+      }
+    }
+  }
 
   static void store(std::uint8_t& byte, unsigned value) {
     __atomic_store_n(&byte, static_cast<std::uint8_t>(value), __ATOMIC_RELAXED);
@@ -50,7 +96,7 @@ class FlagArray {
 
   /// The first byte in `[at, end)` with any of `flags`, or `end`.
   [[nodiscard]] std::size_t scan(std::size_t at, std::size_t end, unsigned flags) const {
-    const std::uint64_t wide = flags * 0x0101010101010101;
+    const std::uint64_t wide = flags * each_byte;
     while (at < end) {
       std::uint64_t word = 0;
       std::memcpy(&word, &bytes_[at / sizeof word * sizeof word], sizeof word);

@@ -50,6 +50,8 @@ struct Ledger {
   std::atomic<std::size_t> nest_count{0};
   std::map<std::size_t, Adoption> adoptions;
   std::vector<Change> journal;
+  /// Like the journal, for whole records that were valid only in the space that they are leaving.
+  SmallVector<Record*, 1> swept;
   std::vector<Arrival> arrivals;
   /// After the copies of inner arrays that links already show as settled on the host.
   Fence landing;
@@ -103,9 +105,19 @@ struct Ledger {
   FERRY_NOINLINE void land() {
     std::erase_if(arrivals, [&](const Arrival& arrival) {
       if (!memory.queues.done(arrival.fence)) return false;
-      for (std::size_t i = 0; i < arrival.records.size(); ++i) {
-        __builtin_prefetch(arrival.records[std::min(i + 16, arrival.records.size() - 1)], 1);
-        if (arrival.records[i]->has(Record::arriving)) grant(*arrival.records[i]);
+      Record* const* const records = arrival.records.data();
+      const std::size_t count = arrival.records.size();
+      const Fence fence = arrival.fence;
+      constexpr unsigned usual = on_host | on_device | Record::arriving;
+      for (std::size_t i = 0; i < count; ++i) {
+        __builtin_prefetch(records[std::min(i + 24, count - 1)], 1);
+        Record& record = *records[i];
+        if ((record.bits & (usual | Record::mixed)) == usual && record.fence == fence) {
+          record.clear(Record::arriving);
+          record.change_state(0, Record::host_readable);
+        } else if (record.has(Record::arriving)) {
+          grant(record);
+        }
       }
       return true;
     });

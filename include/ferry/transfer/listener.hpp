@@ -87,6 +87,7 @@ class Listener {
     element_ = static_cast<std::uint32_t>(index);
     first_ = found_.size();
     highest_ = 0;
+    doubles_ = 0;
   }
 
   /// False if the element has a view that cannot go with it.
@@ -94,17 +95,18 @@ class Listener {
 
   FERRY_INLINE void report(Handle& handle, std::size_t element_bytes, Access access, bool raw = false) {
     const std::size_t at = address_of(&handle);
-    const Found entry{&handle, element_bytes, element_, access, raw, true};
+
     if (at > highest_ && at >= object_.begin && at < object_.end) [[likely]] {
       highest_ = at;
-      found_.push_back(entry);
+      found_.emplace_back(&handle, element_bytes, element_, access, raw, true);
     } else {
-      report_again_or_outside(entry);
+      report_again_or_outside(handle, element_bytes, access, raw);
     }
   }
 
  private:
-  FERRY_NOINLINE void report_again_or_outside(Found entry) {
+  FERRY_NOINLINE void report_again_or_outside(Handle& handle, std::size_t element_bytes, Access access, bool raw) {
+    Found entry{&handle, element_bytes, element_, access, raw, true};
     if (object_.overlaps(addresses(entry.handle, 1))) {
       // A probe usually finds again, in the same order, what the hook has reported.
       const std::size_t count = found_.size() - first_;
@@ -118,6 +120,15 @@ class Listener {
       return found_.push_back(entry);
     }
     if (entry.handle->record == nullptr) return;
+    // nvcc copies a closure's captures twice, in the same order. That must cost next to nothing.
+    if (strays_ == Strays::doubles && !entry.is_owner() && first_ + doubles_ < found_.size()) {
+      const Found& twin = found_[first_ + doubles_];
+      if (twin.handle->record == handle.record && twin.access == access && twin.handle->size == handle.size &&
+          twin.view().offset == entry.view().offset) {
+        ++doubles_;
+        return;
+      }
+    }
     ViewHandle snapshot{*entry.handle};
     if (!entry.is_owner()) snapshot.offset = entry.view().offset;
     entry.inside = false;
@@ -165,6 +176,7 @@ class Listener {
   std::size_t first_ = 0;
   std::size_t highest_ = 0;
   std::size_t cursor_ = 0;
+  std::size_t doubles_ = 0;
   SmallVector<Found, 32> found_;
   SmallVector<Stray, 32> copied_strays_;
   std::forward_list<ViewHandle> snapshots_;

@@ -106,6 +106,7 @@ struct alignas(64) Record {
   static constexpr unsigned orphan = 1U << 10;
   /// The needs that all of its links already show.
   static constexpr unsigned told_shift = 11;
+  static constexpr unsigned all_but_told = (1U << told_shift) - 1;
 
   static constexpr std::size_t max_bytes = std::size_t{1} << 47;
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ferry/backend/pages.hpp>
 #include <ferry/transfer/record.hpp>
 
-#include <array>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -50,8 +51,8 @@ class RecordTable {
 
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (const auto& chunk : chunks_) {
-      for (Record& record : *chunk) visit(record);
+    for (const std::span<Record> chunk : chunks_) {
+      for (Record& record : chunk) visit(record);
     }
   }
 
@@ -65,14 +66,19 @@ class RecordTable {
     std::string name;
   };
 
-  using Chunk = std::array<Record, 1024>;
-
-  FERRY_COLD void grow() {
-    Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
+  /// A program with many arrays gets huge pages, because a nest may visit its records in any order.
+  FERRY_NOINLINE void grow() {
+    const bool huge = chunks_.size() >= 4;
+    const std::size_t bytes = huge ? huge_page : 64 * kibibyte;
+    chunks_.reserve(chunks_.size() + 1);
+    void* const block = ::operator new(bytes, std::align_val_t{huge ? huge_page : alignof(Record)});
+    if (huge) madvise(block, bytes, MADV_HUGEPAGE);
+    const std::span<Record> chunk = chunks_.emplace_back(static_cast<Record*>(block), bytes / sizeof(Record));
+    std::uninitialized_default_construct(chunk.begin(), chunk.end());
     for (auto record = chunk.rbegin(); record != chunk.rend(); ++record) record->next = std::exchange(free_, &*record);
   }
 
-  std::vector<std::unique_ptr<Chunk>> chunks_;
+  std::vector<std::span<Record>> chunks_;
   Record* free_ = nullptr;
   std::vector<Grave> graves_;
   std::size_t burials_ = 0;

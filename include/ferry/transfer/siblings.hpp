@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/transfer/sweep.hpp>
 #include <ferry/transfer/walks.hpp>
 
 namespace ferry::inline FERRY_ABI::detail {
@@ -29,7 +30,10 @@ class SiblingFetch {
   /// False if the budget ran out first.
   bool fetch(Nest& nest, Range slots, int depth) {
     FlagArray& flags = nest.link_flags;
-    for (std::size_t slot = slots.begin; (slot = flags.find({slot, slots.end}, need::fetch)) < slots.end; ++slot) {
+    for (std::size_t slot = slots.begin;; ++slot) {
+      const Range rest{slot, slots.end};
+      slot = Sweep<Direction::to_host>::run(mover_, nest, rest, need::fetch, false, budget_);
+      if (slot >= slots.end) break;
       if (budget_ == 0) return false;
       __builtin_prefetch(nest.links[std::min(slot + 16, slots.end - 1)].child, 1);
       Record& child = *nest.links[slot].child;

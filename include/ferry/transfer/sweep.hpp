@@ -1,0 +1,132 @@
+#pragma once
+
+#include <ferry/transfer/mover.hpp>
+
+namespace ferry::inline FERRY_ABI::detail {
+
+/// The loop that a large nest spends its time in. It does what `Mover::bring` and `Ledger::set_validity` do, for the
+/// usual inner array only: plain, reached whole by one link, and valid in just the other space. Knowing all that, it
+/// needs a few stores for each.
+template <Direction To>
+class Sweep {
+  static constexpr bool up = To == Direction::to_device;
+  static constexpr Validity before = up ? on_host : on_device;
+
+ public:
+  /// Moves the arrays of the links in `slots` that have a `wanted` need, and takes their bytes from `budget`. `write`
+  /// is the intent that inner owners inherit. Returns the first such link that it has not dealt with, or `slots.end`.
+  FERRY_INLINE static std::size_t run(Mover& mover, Nest& nest, Range slots, unsigned wanted, bool write,
+                                      std::size_t& budget) {
+    for (;;) {
+      slots.begin = nest.link_flags.find(slots, wanted);
+      if (slots.empty() || budget == 0 || !separate_memory || mover.memory_.queues.several() ||
+          !usual(nest.links[slots.begin], nest.link_flags[slots.begin])) {
+        return slots.begin;
+      }
+      slots.begin = run_some(mover, nest, slots, wanted, write, budget);
+      mover.flush_if_full();
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_at_once = 2048;
+  static constexpr std::size_t look_ahead = 24;
+
+  FERRY_INLINE static bool usual(const Link& link, unsigned kind) {
+    const Record& child = *link.child;
+    return (child.bits & Record::all_but_told) == before && (kind & Nest::windowed) == 0 && child.links == &link &&
+           link.next == nullptr && (up ? child.device : child.host) != nullptr && child.bytes - 1 < mebibyte;
+  }
+
+  /// What the move does to a record, and to the flags of its link.
+  struct Effect {
+    std::uint16_t bits;
+    std::uint8_t revoked;
+    std::uint8_t settled;
+    std::uint8_t raised;
+  };
+
+  static constexpr Effect effect_on(unsigned kind, bool write) {
+    const bool inherits = (kind & Nest::inherits) != 0;
+    const bool writes = (kind & Nest::writes) != 0;
+    const auto effect = [](unsigned bits, std::uint64_t revoked, unsigned settled, unsigned raised) {
+      return Effect{static_cast<std::uint16_t>(bits), static_cast<std::uint8_t>(revoked),
+                    static_cast<std::uint8_t>(settled), static_cast<std::uint8_t>(raised)};
+    };
+    if (!up) {
+      const unsigned raised = inherits ? need::device_write : writes ? need::device : 0;
+      return effect(on_host | on_device | Record::arriving, 0, need::fetch, raised);
+    }
+    if (inherits ? write : writes) {
+      return effect(on_device, Record::host_readable | Record::host_writable, need::device, need::host | need::fetch);
+    }
+    return effect(on_host | on_device, Record::host_writable, inherits ? need::device_read : need::device,
+                  inherits ? need::host_write : 0);
+  }
+
+  /// Takes links of one kind, from the first in `slots`. Returns where it stopped.
+  FERRY_NOINLINE static std::size_t run_some(Mover& mover, Nest& nest, Range slots, unsigned wanted, bool write,
+                                             std::size_t& budget) {
+    Ledger& ledger = mover.ledger_;
+    Memory& memory = mover.memory_;
+    mover.begin_chunk(To);
+    memory.engine.reserve(most_at_once);
+    Record** const first = ledger.swept.extend(most_at_once);
+
+    constexpr unsigned kinds = Nest::inherits | Nest::writes | Nest::windowed;
+    const Link* const links = nest.links.data();
+    std::uint8_t* const flags = nest.link_flags.items();
+    const unsigned kind = flags[slots.begin] & kinds;
+    const Effect effect = effect_on(kind, write);
+    const Fence fence = mover.chunk_;
+    const std::size_t room = budget;
+    std::size_t bytes = 0;
+    Record** next = first;
+    // Neighbours in both spaces become one piece here, without a trip through memory.
+    std::byte* host_begin = nullptr;
+    std::byte* host_end = nullptr;
+    std::byte* device_end = nullptr;
+    const auto finish_piece = [&]() __attribute__((always_inline)) {
+      const auto size = static_cast<std::size_t>(host_end - host_begin);
+      ledger.swept.keep_until(next);
+      if (size != 0) memory.engine.add(device_end - size, host_begin, size, memory.host_pool.mapping(host_begin));
+    };
+
+    std::size_t slot = slots.begin;
+    for (; slot < slots.end && next != first + most_at_once && bytes < room; ++slot) {
+      if ((flags[slot] & wanted) == 0) [[unlikely]] {
+        slot = nest.link_flags.find({slot, slots.end}, wanted);
+        if (slot == slots.end) break;
+      } else if (slot + look_ahead < slots.end) {
+        __builtin_prefetch(links[slot + look_ahead].child, 1);
+      }
+      const unsigned flag = flags[slot];
+      if ((flag & kinds) != kind || !usual(links[slot], kind)) break;
+      Record& child = *links[slot].child;
+      // A piece ends at each huge page, so that it cannot run from one slab into the next.
+      if (child.host != host_end || child.device != device_end ||
+          (address_of(host_end) ^ address_of(host_begin)) >= huge_page) {
+        finish_piece();
+        host_begin = host_end = child.host;
+        device_end = child.device;
+      }
+      host_end += child.bytes;
+      device_end += child.bytes;
+      bytes += child.bytes;
+      *next++ = &child;
+      child.fence = fence;
+      child.bits = effect.bits;
+      if (up) ledger.revoke(child, effect.revoked);
+      flags[slot] = static_cast<std::uint8_t>((flag & ~unsigned{effect.settled}) | effect.raised);
+      if constexpr (strict) mover.be_strict(child, child.whole(), before, effect.bits & Record::validity_mask);
+    }
+    finish_piece();
+    budget -= std::min(room, bytes);
+    if (up) memory.stats.links_visited += next - first;
+    nest.link_flags.announce({slots.begin, slot}, effect.raised);
+    tell_nests(*nest.record, effect.raised);
+    return slot;
+  }
+};
+
+}  // namespace ferry::inline FERRY_ABI::detail
