@@ -28,10 +28,7 @@ inline void fetch(Ledger& ledger, Lock& lock, Record& record, Range range, bool 
 /// The host is about to change these elements.
 inline void mark_changed(Lock& lock, Record& record, Range bytes) {
   while (record.nest() != nullptr && record.nest()->busy != nullptr) yield(lock);
-  Nest* const nest = record.nest();
-  if (nest == nullptr || nest->changed.contains(nest->elements_in(bytes))) return;
-  nest->changed = nest->elements_in(bytes);
-  mark_stale(*nest, nest->changed, Nest::stale);
+  if (Nest* nest = record.nest()) mark_stale_once(*nest, nest->elements_in(bytes));
 }
 
 struct Located {

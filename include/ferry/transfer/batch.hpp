@@ -270,7 +270,7 @@ class Batch {
 
   void note_write(Nest& nest, Range window) {
     Record& record = *nest.record;
-    if (!place_.is_device()) return marks_.push_back({&nest, window, Nest::stale});
+    if (!place_.is_device()) return marks_.push_back({&nest, window});
     if (nest.may_hold_views) nest.group().doubtful.insert(&nest);
     if (nest.written.contains(window)) return;
     nest.elements.set(window, Nest::newer);
@@ -295,7 +295,7 @@ class Batch {
   }
 
   void apply_marks() noexcept {
-    for (const Walks::Mark& mark : marks_) mark_stale(*mark.nest, mark.elements, mark.stale);
+    for (const Walks::Mark& mark : marks_) mark_stale_once(*mark.nest, mark.elements);
     marks_.clear();
   }
 

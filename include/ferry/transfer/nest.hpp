@@ -167,4 +167,11 @@ inline void mark_stale(Nest& nest, Range elements, unsigned stale) {
                                ((stale & Nest::stale_for_host) != 0 ? need::host : 0));
 }
 
+/// Flags elements as stale for both spaces, at no cost if the last call has done so.
+inline void mark_stale_once(Nest& nest, Range elements) {
+  if (nest.changed.contains(elements)) return;
+  if (nest.busy == nullptr) nest.changed = elements;
+  mark_stale(nest, elements, Nest::stale);
+}
+
 }  // namespace ferry::inline FERRY_ABI::detail

@@ -22,7 +22,6 @@ class Walks {
   struct Mark {
     Nest* nest;
     Range elements;
-    unsigned stale;
   };
 
   Walks(Ledger& ledger, Mover& mover, Space space) : ledger_(ledger), mover_(mover), space_(space) {}
@@ -204,7 +203,7 @@ class Walks {
     relink(
         job, found, end, [](const Found& /*each*/) {},
         [&](const Found& each, std::size_t element) {
-          if (lenient != nullptr) return lenient->push_back({&nest, {element, element + 1}, Nest::stale});
+          if (lenient != nullptr) return lenient->push_back({&nest, {element, element + 1}});
           try {
             ledger_.fail_stale(*each.handle->record, each.handle->generation());
           } catch (Error& error) {
