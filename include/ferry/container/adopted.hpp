@@ -24,7 +24,8 @@ class Adopted {
     if (!space.is_device() && data != nullptr) pin_ = Pin(data, bytes, detail::WhenStarted());
     Buffer<value_type> buffer(typename Buffer<value_type>::Named(), name);
     buffer.adopt_block(size, [&](detail::Record& record) {
-      detail::begin_adoption(record, space, reinterpret_cast<std::byte*>(const_cast<value_type*>(data)), bytes);
+      detail::begin_adoption(record, space, reinterpret_cast<std::byte*>(const_cast<value_type*>(data)), bytes,
+                             std::is_const_v<T>);
     });
     detail::Extents<Rank> shape;
     if constexpr (Rank > 1) shape = {{static_cast<Index>(extents)...}};

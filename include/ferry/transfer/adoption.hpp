@@ -7,7 +7,8 @@
 namespace ferry::inline FERRY_ABI::detail {
 
 /// Makes `data` the block of the empty `record` in `space`.
-FERRY_NOINLINE inline void begin_adoption(Record& record, Space space, std::byte* data, std::size_t bytes) {
+FERRY_NOINLINE inline void begin_adoption(Record& record, Space space, std::byte* data, std::size_t bytes,
+                                          bool read_only) {
   if (bytes == 0) return;
   Ledger& ledger = detail::ledger();
   Memory& memory = ledger.memory;
@@ -26,7 +27,7 @@ FERRY_NOINLINE inline void begin_adoption(Record& record, Space space, std::byte
   if (memory.device.usable() && (memory.device.driver()->kind_of(data) == MemoryKind::gpu) != to_device) {
     refuse(to_device ? "it is not device memory" : "it is device memory, so adopt it with ferry::device");
   }
-  ledger.adoptions[range.begin] = {range.end, &record};
+  ledger.adoptions[range.begin] = {range.end, &record, read_only};
   (to_device ? record.device : record.host) = data;
   record.set_capacity(record.bytes = bytes);
   // The user's own work on the default stream may still be writing device memory.

@@ -32,6 +32,7 @@ struct Ledger {
   struct Adoption {
     std::size_t end;
     Record* record;
+    bool read_only;
   };
 
   struct Holder {

@@ -163,6 +163,9 @@ class Mover {
   }
 
   FERRY_NOINLINE void add_adopted_copy(Record& record, Range part) {
+    // A nest that is written counts its inner arrays as written too, but constant memory cannot have changed.
+    const auto to = ledger_.adoptions.find(address_of(direction_ == Direction::to_host ? record.host : record.device));
+    if (to != ledger_.adoptions.end() && to->second.read_only) return;
     ++memory_.user_copies;
     const bool pooled = memory_.host_pool.find(record.host) != nullptr;
     const std::size_t base = address_of(record.host);
