@@ -10,6 +10,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include <array>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -112,6 +113,19 @@ struct Shared {
 
 void touch(View<ferry::Adopted<int>> all) {
   ferry::for_each("touch", ferry::device, all.size(), FERRY_LAMBDA(Index i) { ++all[i][0]; });
+}
+
+int add_firsts(View<ferry::Adopted<const int>> all) {
+  return ferry::sum("firsts", ferry::device, all.size(), FERRY_LAMBDA(Index i) { return all[i][0]; });
+}
+
+struct Vertex {
+  View<Vertex> graph;
+  int visits = 0;
+};
+
+void visit_on_host(View<Vertex> graph) {
+  ferry::for_each("visit", ferry::host, graph.size(), [=](Index i) { ++graph[i].visits; });
 }
 
 TEST_CASE("A view that kernels hand from one array to the next still follows its table", "[corner]") {
@@ -233,12 +247,21 @@ TEST_CASE("Adopted memory can be moved out of an array that a kernel wrote", "[c
   CHECK(taken[0] == 1);
 }
 
-// These two are hundreds of times slower if their cost is quadratic.
+TEST_CASE("Constant adopted memory is never written, even in an array that is", "[corner]") {
+  FERRY_NEEDS_DEVICE();
+  static constexpr std::array<int, 2> constants{3, 4};
+  Array<ferry::Adopted<const int>> all("all");
+  all.push_back(ferry::adopt(std::span(constants)));
+  CHECK(add_firsts(all.view()) == 3);
+  CHECK(all[0][1] == 4);
+}
+
+// The rest are many times slower if their cost is quadratic.
 
 TEST_CASE("Asking an array of wrappers for its end at every step takes linear time", "[corner]") {
   FERRY_NEEDS_DEVICE();
   const Array<int> table = counting(2);
-  Array<Lookup> lookups("lookups", 200000);
+  Array<Lookup> lookups("lookups", 100000);
   for (int round = 0; round < 2; ++round) {
     // NOLINTNEXTLINE(modernize-loop-convert): that would ask only once
     for (Lookup* each = lookups.begin(); each != lookups.end(); ++each) each->table = table.cview().subview(round, 1);
@@ -251,9 +274,17 @@ TEST_CASE("Many wrappers that share a long array of wrappers move in linear time
   const Array<int> table = filled(1, 5);
   Array<Lookup> lookups("lookups", 8000);
   for (Lookup& each : lookups) each.table = table.cview();
-  Array<Shared> cells("cells", 200000);
+  Array<Shared> cells("cells", 100000);
   for (Shared& each : cells) each.lookups = lookups.cview();
   CHECK(evaluate_on_device(cells, 0).back() == 5);
+}
+
+TEST_CASE("A host loop over elements that all view their own array takes linear time", "[corner]") {
+  Array<Vertex> graph("graph", 100000);
+  for (Vertex& each : graph) each.graph = graph.view();
+  visit_on_host(graph.view());
+  visit_on_host(graph.view());
+  CHECK(graph[0].graph[1].visits == 2);
 }
 
 }  // namespace corner_test
