@@ -13,32 +13,31 @@ class CopyEngine {
   CopyEngine(Device& device, Queues& queues, DevicePool& device_pool, Staging& staging, Stats& stats)
       : device_(device), queues_(queues), device_pool_(device_pool), staging_(staging), stats_(stats) {}
 
-  [[nodiscard]] bool empty() const { return pieces_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-
-  /// After this, `count` calls of `add()` cannot throw.
-  void reserve(std::size_t count) { pieces_.extend(count); }
 
   /// The host bytes must lie within `mapping`.
   FERRY_INLINE void add(std::byte* device, std::byte* host, std::size_t bytes, const Mapping& mapping) {
     bytes_ += bytes;
-    if (!pieces_.empty()) {
-      Piece& last = pieces_.back();
-      if (last.device + last.bytes == device && last.limit == mapping.limit &&
-          (host == nullptr || last.host + last.bytes == host)) {
-        last.bytes += bytes;
-        return;
-      }
+    if (open_.device + open_.bytes == device && open_.limit == mapping.limit &&
+        (host == nullptr || open_.host + open_.bytes == host)) {
+      open_.bytes += bytes;
+      return;
     }
-    pieces_.emplace_back(device, host, mapping.mapped ? pointer_at(address_of(host) + mapping.offset) : nullptr, bytes,
-                         mapping.limit);
+    close();
+    open_.device = device;
+    open_.host = host;
+    open_.mapped = mapping.mapped ? pointer_at(address_of(host) + mapping.offset) : nullptr;
+    open_.bytes = bytes;
+    open_.limit = mapping.limit;
   }
 
   /// Only in a batch that goes to the device.
   void add_zeros(std::byte* device, std::size_t bytes) { add(device, nullptr, bytes, {}); }
 
   void discard() {
-    pieces_.clear();
+    open_ = {};
+    small_.clear();
+    large_.clear();
     bytes_ = 0;
   }
 
@@ -50,11 +49,10 @@ class CopyEngine {
       staging_.give_back(list, queues_.submit(queue));
     };
     try {
-      std::size_t count = 0;
-      if (pieces_.size() > max_plain_copies && device_.driver()->can_gather()) {
-        for (const Piece& piece : pieces_) count += piece.gathers() ? (piece.bytes - 1) / gather_bytes + 1 : 0;
-      }
-      if (count > 1) list = staging_.try_lease(count * sizeof(GatherPiece));
+      // A lone piece is quicker as a plain copy.
+      if (small_.empty() && open_.bytes != 0) large_.push_back(std::exchange(open_, {}));
+      close();
+      if (!small_.empty()) list = staging_.lease(small_.size() * sizeof(GatherPiece));
       Device::check(
           device_.call([&](Driver& driver) { return enqueue(driver, direction, queues_.stream(queue), list); }),
           direction == Direction::to_device ? "copying to the device" : "copying to the host");
@@ -66,41 +64,52 @@ class CopyEngine {
   }
 
  private:
-  static constexpr std::size_t max_plain_copies = 1;
   static constexpr std::size_t min_copy_bytes = mebibyte;
   static constexpr std::size_t gather_bytes = 4 * kibibyte;
 
   struct Piece {
-    std::byte* device;
-    std::byte* host;  // null for zeros
-    std::byte* mapped;
-    std::size_t bytes;
-    std::size_t limit;
-
-    [[nodiscard]] bool gathers() const { return bytes < min_copy_bytes && (mapped != nullptr || host == nullptr); }
+    std::byte* device = nullptr;
+    std::byte* host = nullptr;  // null for zeros
+    std::byte* mapped = nullptr;
+    std::size_t bytes = 0;
+    std::size_t limit = 0;
   };
 
-  Result enqueue(Driver& driver, Direction direction, StreamHandle stream, const Staging::Lease& list) {
-    const bool up = direction == Direction::to_device;
-    auto* const first = reinterpret_cast<GatherPiece*>(list.data);
-    GatherPiece* next = first;
-    std::size_t gathered = 0;
-    for (const Piece& piece : pieces_) {
-      if (first == nullptr || !piece.gathers()) {
-        if (const Result result = copy(driver, piece, direction, stream); !result) return result;
-        continue;
-      }
-      for (std::size_t done = 0; done < piece.bytes; done += gather_bytes) {
-        std::byte* const mapped = piece.host != nullptr ? piece.mapped + done : nullptr;
-        const std::size_t bytes = std::min(gather_bytes, piece.bytes - done);
-        *next++ =
-            up ? GatherPiece{piece.device + done, mapped, bytes} : GatherPiece{mapped, piece.device + done, bytes};
-      }
-      gathered += piece.host != nullptr ? piece.bytes : 0;
+  /// The open piece has no more neighbours.
+  FERRY_INLINE void close() {
+    if (open_.bytes - 1 < gather_bytes && open_.mapped != nullptr && can_gather_) [[likely]] {
+      small_.emplace_back(open_.device, open_.mapped, open_.bytes);
+    } else if (open_.bytes != 0) {
+      close_unusual();
     }
-    if (next == first) return {};
-    const Result result = driver.gather(reinterpret_cast<const GatherPiece*>(list.pointer().mapped),
-                                        static_cast<std::size_t>(next - first), stream);
+  }
+
+  FERRY_NOINLINE void close_unusual() {
+    can_gather_ = device_.driver()->can_gather();
+    if (!can_gather_ || open_.bytes >= min_copy_bytes || (open_.mapped == nullptr && open_.host != nullptr)) {
+      return large_.push_back(open_);
+    }
+    for (std::size_t done = 0; done < open_.bytes; done += gather_bytes) {
+      small_.emplace_back(open_.device + done, open_.mapped != nullptr ? open_.mapped + done : nullptr,
+                          std::min(gather_bytes, open_.bytes - done));
+    }
+  }
+
+  Result enqueue(Driver& driver, Direction direction, StreamHandle stream, const Staging::Lease& list) {
+    for (const Piece& piece : large_) {
+      if (const Result result = copy(driver, piece, direction, stream); !result) return result;
+    }
+    if (small_.empty()) return {};
+    auto* next = reinterpret_cast<GatherPiece*>(list.data);
+    std::size_t gathered = 0;
+    for (const GatherPiece& piece : small_) {
+      *next++ = direction == Direction::to_device
+                    ? piece
+                    : GatherPiece{const_cast<std::byte*>(piece.from), piece.to, piece.bytes};
+      gathered += piece.from != nullptr ? piece.bytes : 0;
+    }
+    const Result result =
+        driver.gather(reinterpret_cast<const GatherPiece*>(list.pointer().mapped), small_.size(), stream);
     if (result) count(direction, gathered);
     return result;
   }
@@ -145,7 +154,10 @@ class CopyEngine {
   DevicePool& device_pool_;
   Staging& staging_;
   Stats& stats_;
-  SmallVector<Piece, 1> pieces_;
+  Piece open_;
+  SmallVector<GatherPiece, 1> small_;  // as if going to the device
+  SmallVector<Piece, 1> large_;
+  bool can_gather_ = false;
   std::size_t bytes_ = 0;
 };
 

@@ -20,28 +20,21 @@ class Staging final : public Pool {
 
   Staging(Device& device, Queues& queues, Stats& stats) : device_(device), queues_(queues), stats_(stats) {}
 
-  /// Null data if there is no pinned memory to be had.
-  FERRY_NOINLINE Lease try_lease(std::size_t bytes) {
+  FERRY_NOINLINE Lease lease(std::size_t bytes) {
     reclaim(waiting_bytes_ > poll_above);
     waiting_.reserve(waiting_.size() + leased_ + 1 > waiting_.capacity() ? 2 * (waiting_.size() + leased_ + 1) : 0);
     std::byte* const data = allocate(bytes).data;
-    if (data == nullptr) return {};
+    if (data == nullptr) fail<OutOfMemory>("the driver has no ", bytes, " bytes of pinned memory for staging");
     ++leased_;
     Slab& slab = *find(data);
     return {data, bytes, {address_of(slab.base) + slab.bytes, offsets_.at(slab.allocation.begin), true}};
-  }
-
-  Lease lease(std::size_t bytes) {
-    const Lease leased = try_lease(bytes);
-    if (leased.data == nullptr) fail<OutOfMemory>("the driver has no ", bytes, " bytes of pinned memory for staging");
-    return leased;
   }
 
   /// The memory is reused once `fence` is over.
   void give_back(const Lease& lease, Fence fence) noexcept {
     if (lease.data == nullptr) return;
     --leased_;
-    waiting_.push_back({lease.data, lease.bytes, fence});  // there is room: try_lease() made it
+    waiting_.push_back({lease.data, lease.bytes, fence});  // there is room: lease() made it
     waiting_bytes_ += lease.bytes;
   }
 

@@ -102,11 +102,7 @@ class Batch {
   [[nodiscard]] std::span<const Request> requests() const { return {requests_.begin(), requests_.size()}; }
 
   FERRY_INLINE void settle_plain(const Request& request) {
-    Record& record = *request.record;
-    const unsigned state = record.bits & (Record::validity_mask | Record::mixed | Record::armed | Record::host_only);
-    const Validity here = valid_in(place_);
-    if (state != here && (request.writes() || (state & here) == 0 || record.has(Record::host_only)))
-      move_plain(request);
+    if (!request.record->is_ready(valid_in(place_), request.writes())) move_plain(request);
   }
 
   FERRY_NOINLINE void move_plain(const Request& request) {

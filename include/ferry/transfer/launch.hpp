@@ -92,7 +92,18 @@ class Captures {
     Staging::Lease results;
     Fence fence;
     try {
+      const auto enqueue = [&](const void* spilled_body) {
+        if (!launch.results.empty()) results = memory.staging.lease(round_up(launch.results.size(), 256));
+        const Result result = memory.device.call([&](Driver& driver) {
+          const LaunchPlan plan{&driver, memory.queues.stream(target_.queue), name_, launch.n, spilled_body};
+          return launch.enqueue(launch.kernel, plan, results.pointer());
+        });
+        if (!result) fail<DeviceError>("the launch failed: ", result.text, memory.queues.kernels_in_flight());
+        fence = memory.queues.submit(target_.queue);
+        memory.queues.note_kernel(fence, name_);
+      };
       named([&] {
+        if (launch.spill.empty() && bind_if_resident(ledger)) return enqueue(nullptr);
         std::optional<Scratch> spilled;  // outlives the batch, which records its use even if the launch fails
         Batch batch(ledger, lock, target_, Batch::Purpose::launch);
         for (const Found& found : listener_.found()) batch.add(found);
@@ -100,17 +111,9 @@ class Captures {
         for (const Found& found : listener_.found()) {
           if (found.handle->record != nullptr) found.bind();
         }
-        if (!launch.results.empty()) results = memory.staging.lease(round_up(launch.results.size(), 256));
         if (!launch.spill.empty()) spill(ledger, batch.mover(), *spilled.emplace(ledger, lock), launch.spill);
         batch.prepare();
-        const Result result = memory.device.call([&](Driver& driver) {
-          const LaunchPlan plan{&driver, batch.mover().stream(), name_, launch.n,
-                                spilled ? (*spilled)->device : nullptr};
-          return launch.enqueue(launch.kernel, plan, results.pointer());
-        });
-        if (!result) fail<DeviceError>("the launch failed: ", result.text, memory.queues.kernels_in_flight());
-        fence = memory.queues.submit(target_.queue);
-        memory.queues.note_kernel(fence, name_);
+        enqueue(spilled ? (*spilled)->device : nullptr);
         batch.commit(fence);
       });
       if (results.data != nullptr) {
@@ -127,6 +130,20 @@ class Captures {
   }
 
  private:
+  /// The usual launch finds plain data where it needs it, and then has no use for a batch.
+  FERRY_INLINE bool bind_if_resident(Ledger& ledger) {
+    if (!ledger.memory.device.usable() || ledger.memory.queues.several()) return false;
+    for (const Found& found : listener_.found()) {
+      Record* const record = found.handle->record;
+      if (record == nullptr) continue;
+      if (found.is_owner() || found.is_stale()) return false;
+      if constexpr (strict) check_watches(ledger, {record, found.range(), found.access});
+      if (!record->is_ready(on_device, found.access != Access::read)) return false;
+      found.bind();
+    }
+    return true;
+  }
+
   template <class Action>
   FERRY_INLINE void named(const Action& action) const {
     try {

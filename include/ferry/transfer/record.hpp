@@ -144,6 +144,12 @@ struct alignas(64) Record {
   [[nodiscard]] std::string_view name() const { return extra != nullptr ? extra->name : std::string_view(); }
   [[nodiscard]] std::string label() const { return detail::label("array", name()); }
 
+  /// Whether plain data can be used in that space as it is.
+  [[nodiscard]] FERRY_INLINE bool is_ready(Validity here, bool write) const {
+    const unsigned known = bits & (validity_mask | mixed | armed | host_only | nested);
+    return write ? known == here : (known & (here | host_only | nested)) == here;
+  }
+
   /// The stretch of equal validity at `offset`.
   [[nodiscard]] FERRY_INLINE ValidityMap::Segment segment(std::size_t offset) const {
     return has(mixed) ? extra->rare_parts->validity.at(offset) : ValidityMap::Segment{SIZE_MAX, bits & validity_mask};

@@ -70,7 +70,7 @@ class Sweep {
     Ledger& ledger = mover.ledger_;
     Memory& memory = mover.memory_;
     mover.begin_chunk(To);
-    memory.engine.reserve(most_at_once);
+
     Record** const first = ledger.swept.extend(most_at_once);
 
     constexpr unsigned kinds = Nest::inherits | Nest::writes | Nest::windowed;

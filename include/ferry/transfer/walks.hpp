@@ -87,7 +87,7 @@ class Walks {
   }
 
  private:
-  static constexpr std::size_t max_outbound = 8192;
+  static constexpr std::size_t max_outbound = 5120;
   static constexpr std::size_t max_elements = std::size_t{1} << 20;
 
   struct Job {
@@ -201,7 +201,13 @@ class Walks {
   void link(const Job& job, const Found* found, const Found* end, SmallVector<Mark, 4>* lenient) {
     Nest& nest = *job.nest;
     relink(
-        job, found, end, [](const Found& /*each*/) {},
+        job, found, end,
+        [&, outbound = job.kind == Kind::outbound](const Found& each) __attribute__((always_inline)) {
+          if (!outbound) return;
+          mover_.reserve_device(*each.handle->record);
+          each.bind();
+          mover_.flush();  // the next link may merge away the group whose use that noted
+        },
         [&](const Found& each, std::size_t element) {
           if (lenient != nullptr) return lenient->push_back({&nest, {element, element + 1}});
           try {
@@ -211,15 +217,7 @@ class Walks {
             throw;
           }
         });
-    if (job.kind == Kind::outbound) {
-      for (; found != end; ++found) {
-        if (found->handle->record == nullptr) continue;
-        mover_.reserve_device(*found->handle->record);
-        found->bind();
-      }
-      mover_.flush();  // a later job may merge the group that this one has used
-      return;
-    }
+    if (job.kind == Kind::outbound) return;
     nest.elements.clear(job.elements, Nest::stale_for(space_));
     // With one copy of the elements, the hook has undone what it did for the other space.
     if (!separate_memory && nest.type().has_hook)

@@ -99,25 +99,23 @@ class Window {
     handle_.record = from.record;
     handle_.size = from.size;
     handle_.offset = from.offset;
-#if !FERRY_DEVICE_CODE
-    const Mode mode = process_mode;
-    if (mode == Mode::unchecked) {
-      // No call and no branch on the data: the compiler must see that the checks are gone.
-      handle_.bound =
-          from.record != nullptr && from.record->host != nullptr ? from.record->host + from.offset : nullptr;
-      handle_.stamp = from.stamp | Handle::unchecked;
-      handle_.ticket = from.record != nullptr && from.record->extra != nullptr
-                           ? from.record->extra->epoch.load(std::memory_order_relaxed)
-                           : 0;
-      process_mode = Mode::unchecked;
-      return;
-    }
-#endif
     handle_.bound = from.bound;
     handle_.stamp = from.stamp & ~Handle::unchecked;
     handle_.ticket = from.load_ticket();
 #if !FERRY_DEVICE_CODE
-    if (mode == Mode::capture || mode == Mode::probe) [[unlikely]] {
+    const Mode mode = process_mode;
+    if (mode == Mode::normal) [[likely]] {
+      return;
+    }
+    if (mode == Mode::unchecked) {
+      // No call, and the mode stored again: the compiler must see that the checks are gone.
+      const Record* const record = from.record;
+      handle_.bound = record != nullptr && record->host != nullptr ? record->host + from.offset : nullptr;
+      handle_.stamp |= Handle::unchecked;
+      handle_.ticket =
+          record != nullptr && record->extra != nullptr ? record->extra->epoch.load(std::memory_order_relaxed) : 0;
+      process_mode = Mode::unchecked;
+    } else if (mode != Mode::hook) {
       const bool source = mode == Mode::probe;
       report(source ? other.handle_ : handle_, source ? Window<Other>::access : access);
     }
