@@ -30,7 +30,7 @@ TEST_CASE("The driver follows the registration rules that pinning is built on") 
 
 TEST_CASE("The emulated driver enforces AMD's rules") {
   FERRY_NEEDS_EMULATED_DEVICE();
-  REQUIRE(ferry::device_available());
+  FERRY_NEEDS_DEVICE();
   ferry::detail::EmulatedDriver& driver = ferry::detail::emulated_driver();
   CHECK_FALSE(driver.launch("wide", std::uint64_t{1} << 32, 8, nullptr, [] {}));
   CHECK_FALSE(driver.launch("heavy", 1, 4097, nullptr, [] {}));

@@ -24,6 +24,7 @@ endif()
 ferry_process_test("A program that stays on the host never starts the GPU runtime" ferry_fresh_process host-only)
 ferry_process_test("Using the device after a fork is a clear error, and the parent is unharmed"
                    ferry_fresh_process fork)
+ferry_process_test("The chosen device is used, whichever is current for the caller" ferry_fresh_process chosen-device)
 ferry_process_test("After a device fault, destructors let the first error through" ferry_fresh_process fault)
 
 add_library(ferry_plugin_code OBJECT plugin.cpp)

@@ -3,6 +3,7 @@
 #include "checks.hpp"
 #include "plugin.hpp"
 
+#include <ferry/emulated.hpp>
 #include <ferry/ferry.hpp>
 
 #include <dlfcn.h>
@@ -125,6 +126,40 @@ int fork_after_use() {
   return EXIT_SUCCESS;
 }
 
+int chosen_device() {
+  if (ferry::backend != ferry::Backend::emulated) {
+    return skip("only the emulated back end is sure to have several devices");
+  }
+  ferry::emulated::configure({.device_count = 3});
+  expect(ferry::device_available(), "a device");
+  ferry::set_device(2);
+  // The emulated driver fails any call that is made with another device current.
+  const auto current_is = [](int expected) {
+    int index = -1;
+    return ferry::driver().current_device(index) && index == expected;
+  };
+  auto values = std::make_unique<Array<int>>(Array<int>{1, 2});
+  add_one(values->view());
+  expect((*values)[1] == 3 && current_is(0), "a result, with the caller's device still current");
+  add_one(values->view());
+  bool left_alone = false;
+  std::thread([&] {
+    left_alone = static_cast<bool>(ferry::driver().set_device(1));
+    values.reset();
+    ferry::trim();
+    left_alone = left_alone && current_is(1);
+  }).join();
+  expect(left_alone && ferry::emulated::bytes_allocated() == 0, "another thread to free it, and keep its own device");
+  bool refused = false;
+  try {
+    ferry::set_device(0);
+  } catch (const ferry::Error& error) {
+    refused = std::string_view(error.what()).find("already uses device 2") != std::string_view::npos;
+  }
+  expect(refused, "a second choice to be refused");
+  return EXIT_SUCCESS;
+}
+
 int device_fault() {
   if (ferry::backend != ferry::Backend::cuda) {
     return skip("only under CUDA does a process outlive a fault in a kernel");
@@ -139,7 +174,7 @@ int device_fault() {
     Array<Array<int>> unwound(2);
     unwound[1].push_back(1);
     unwound.move(ferry::device);
-    int* const nowhere = nullptr;
+    int* nowhere = nullptr;  // NOLINT(misc-const-correctness): a constant would let the compiler drop the store
     ferry::for_each("faulty", ferry::device, 1, FERRY_LAMBDA(Index i) { nowhere[i] = 1; });
     ferry::wait();
   } catch (const ferry::Error& error) {
@@ -205,6 +240,9 @@ int main(int argc, char** argv) {
     }
     if (scenario == "fork") {
       return fork_after_use();
+    }
+    if (scenario == "chosen-device") {
+      return chosen_device();
     }
     if (scenario == "fault") {
       return device_fault();

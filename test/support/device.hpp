@@ -34,6 +34,7 @@ inline bool gpu_required() {
 
 inline void need_device() {
   if (ferry::device_available()) {
+    static_cast<void>(ferry::device_name());  // starts it, for tests that begin with raw calls
     return;
   }
   if (gpu_required()) {

@@ -31,6 +31,7 @@ struct Vendor {
     return code;
   }
 
+  static constexpr unsigned event_flags = cudaEventDisableTiming;
   static constexpr cudaError_t out_of_memory = cudaErrorMemoryAllocation;
 };
 

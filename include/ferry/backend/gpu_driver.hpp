@@ -109,7 +109,7 @@ class GpuDriver final : public Driver {
 
   Result create_event(EventHandle& event) override {
     NativeEvent made = nullptr;
-    const Result result = result_of(FERRY_GPU(EventCreateWithFlags)(&made, FERRY_GPU(EventDisableTiming)));
+    const Result result = result_of(FERRY_GPU(EventCreateWithFlags)(&made, Vendor::event_flags));
     event = made;
     return result;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/backend/closure.hpp>
 #include <ferry/backend/gpu_gather.hpp>
 #include <ferry/backend/loop_shape.hpp>
 
@@ -63,7 +64,7 @@ class Kernel {
   }
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
-  ~Kernel() { body().~Body(); }
+  ~Kernel() { DeviceCopy<Body>::destroy(body()); }
 
   Body& body() { return *std::launder(reinterpret_cast<Body*>(storage_)); }
 

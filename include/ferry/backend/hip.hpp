@@ -38,6 +38,8 @@ struct Vendor {
     return code;
   }
 
+  /// An event must make what kernels wrote to registered memory visible to the host, coherent or not.
+  static constexpr unsigned event_flags = hipEventDisableTiming | hipEventReleaseToSystem;
   static constexpr hipError_t out_of_memory = hipErrorOutOfMemory;
 };
 

@@ -52,6 +52,14 @@
 #  endif
 #endif
 
+#if defined(__SANITIZE_THREAD__)
+#  define FERRY_RACE_DETECTOR 1
+#elif defined(__has_feature)
+#  define FERRY_RACE_DETECTOR __has_feature(thread_sanitizer)
+#else
+#  define FERRY_RACE_DETECTOR 0
+#endif
+
 #define FERRY_INLINE inline __attribute__((always_inline))
 #define FERRY_FLATTEN __attribute__((flatten))
 

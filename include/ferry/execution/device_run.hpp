@@ -35,7 +35,7 @@ constexpr bool may_need_kernel() {
 template <class Enqueue, class Body>
 void run_on_device(std::string_view name, Target target, Index n, const Body& body, std::span<std::byte> results) {
   Captures captures(name, target);
-  Kernel<Body> kernel([&](void* address) { captures.collect(body, address, closures_hold_twice); });
+  Kernel<Body> kernel([&](void* address) { captures.collect<DeviceCopy<Body>>(body, address, closures_hold_twice); });
   if (n == 0) return captures.check_only();
   const std::span spill(reinterpret_cast<const std::byte*>(std::addressof(kernel.body())),
                         spills<Body> ? sizeof(Body) : 0);

@@ -28,7 +28,7 @@ void run_on_host(std::string_view name, Target target, Index n, Index parts, con
   std::unique_ptr<Body, void (*)(Body*)> bound(nullptr, [](Body* made) { made->~Body(); });
   {
     Captures captures(name, target);
-    captures.collect(body, std::addressof(copy.body), false);
+    captures.collect<FullCopy<Body>>(body, std::addressof(copy.body), false);
     bound.reset(std::addressof(copy.body));
     if (n == 0) return captures.check_only();
     captures.settle_on_host();

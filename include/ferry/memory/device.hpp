@@ -30,6 +30,12 @@ class Device {
     started_ = true;
   }
 
+  /// Whether `start()` would succeed. It leaves the choice of device open.
+  [[nodiscard]] bool available() const {
+    int count = 0;
+    return !separate_memory || (!forked_ && (started_ || (driver_->device_count(count) && count > 0)));
+  }
+
   FERRY_COLD void choose(int index) {
     if (started_ && index != index_) {
       fail("cannot choose device ", index, ": this process already uses device ", index_,

@@ -9,7 +9,7 @@
 
 namespace ferry::inline FERRY_ABI::detail {
 
-/// The lock over all of ferry's state. It is never held during a wait or while user code runs.
+/// The lock over all of ferry's state. Waits, hooks and kernel bodies run without it.
 FERRY_EXPORT inline constinit std::mutex process_mutex;
 
 /// Makes the one `T` of the process. It is never destroyed, so that global arrays may die in any order.

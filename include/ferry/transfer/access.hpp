@@ -133,7 +133,8 @@ FERRY_HOST_DEVICE FERRY_INLINE std::byte* locate(ViewHandle& view, [[maybe_unuse
       if ((state & (How == Touch::read ? Record::host_readable : Record::host_writable)) != 0) {
         return record->host + view.offset;
       }
-      const std::uint64_t ticket = __atomic_load_n(&view.ticket, __ATOMIC_ACQUIRE);
+      const std::uint64_t ticket = view.load_ticket();
+      if constexpr (!strict && !FERRY_RACE_DETECTOR) std::atomic_thread_fence(std::memory_order_acquire);
       const bool has_window = ticket != 0 && ticket == record->extra->epoch.load(std::memory_order_relaxed);
       if (How == Touch::write_nested ? (has_window || (state & Record::host_readable) != 0) &&
                                            already_marked(*record, view.offset, element_bytes, element)
@@ -142,8 +143,9 @@ FERRY_HOST_DEVICE FERRY_INLINE std::byte* locate(ViewHandle& view, [[maybe_unuse
       }
     }
   }
-  const Located found = locate_slowly({view, view.offset}, &view, element_bytes, false, How != Touch::read, element);
-  if (found.ticket != 0) __atomic_store_n(&view.ticket, found.ticket, __ATOMIC_RELEASE);
+  const Located found =
+      locate_slowly({view, view.offset}, strict ? &view : nullptr, element_bytes, false, How != Touch::read, element);
+  if (found.ticket != 0) view.store_ticket(found.ticket);
   return found.data;
 #endif
 }

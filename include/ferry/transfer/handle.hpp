@@ -31,13 +31,23 @@ struct ViewHandle : Handle {
   /// The epoch at which the host last had this window, or the record's `armed_at` at `overwrite()`.
   std::uint64_t ticket = 0;
 
-  /// Threads that share a view may all set its ticket.
+  // Threads that share a view may all set its ticket, which is one aligned word. An atomic builtin would take the
+  // view's address, and the compiler could then no longer drop the checks from a host loop. So they are used only
+  // where speed is not the point, and race detectors are.
   [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE std::uint64_t load_ticket() const {
-#if FERRY_DEVICE_CODE
-    return ticket;
-#else
-    return __atomic_load_n(&ticket, __ATOMIC_RELAXED);
+#if !FERRY_DEVICE_CODE
+    if constexpr (strict || FERRY_RACE_DETECTOR) return __atomic_load_n(&ticket, __ATOMIC_ACQUIRE);
 #endif
+    return ticket;
+  }
+
+  FERRY_INLINE void store_ticket(std::uint64_t value) {
+    if constexpr (strict || FERRY_RACE_DETECTOR) {
+      __atomic_store_n(&ticket, value, __ATOMIC_RELEASE);
+    } else {
+      std::atomic_thread_fence(std::memory_order_release);
+      ticket = value;
+    }
   }
 };
 

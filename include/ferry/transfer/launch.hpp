@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/backend/closure.hpp>
 #include <ferry/transfer/element_walk.hpp>
 #include <ferry/transfer/storage.hpp>
 
@@ -16,8 +17,8 @@ class Captures {
     require_plain_host_code("launch a loop");
   }
 
-  /// Copy-constructs `body` at `address`, and runs the copy's hooks. If it throws, there is no copy.
-  template <class Body>
+  /// Has `Copy` copy `body` to `address`, and runs the copy's hooks. If it throws, there is no copy.
+  template <class Copy, class Body>
   void collect(const Body& body, void* address, bool held_twice) {
     using Strays = Listener::Strays;
     constexpr Rule rule = rule_of<Body>;
@@ -33,7 +34,8 @@ class Captures {
       named([&] {
         {
           const ModeScope scope(Mode::capture);
-          copy = new (address) Body(body);
+          Copy::make(address, body);
+          copy = std::launder(static_cast<Body*>(address));
         }
         // A closure cannot be told from a struct that owns host memory, so the last rule does not apply here.
         if constexpr (rule != Rule::plain && rule != Rule::copy && rule != Rule::unknown) {
@@ -43,7 +45,7 @@ class Captures {
         if (!listener_.end_element()) fail_stray(type_name<Body>());
       });
     } catch (...) {
-      if (copy != nullptr) copy->~Body();
+      if (copy != nullptr) Copy::destroy(*copy);
       throw;
     }
   }
@@ -57,6 +59,12 @@ class Captures {
       Batch batch(ledger, lock, target_, Batch::Purpose::launch);
       for (const Found& found : listener_.found()) batch.add(found);
       batch.settle();
+      // Copies that the body makes of its views then need not ask again.
+      for (const Found& found : listener_.found()) {
+        const Record* const record = found.handle->record;
+        if (record != nullptr && record->extra != nullptr && !found.is_owner())
+          found.view().ticket = record->extra->epoch;
+      }
     });
   }
 

@@ -18,13 +18,11 @@ inline void wait() {
   if (!ledger.arrivals.empty()) ledger.land();
 }
 
-/// Whether `ferry::device` can be used. Asking starts the GPU runtime.
+/// Whether `ferry::device` can be used. Asking loads the GPU's driver, but `set_device()` may still follow.
 inline bool device_available() noexcept {
-  return detail::attempt([] {
-    detail::Memory& memory = detail::memory();
-    const detail::Lock lock(detail::process_mutex);
-    memory.start_device();
-  });
+  const detail::Memory& memory = detail::memory();
+  const detail::Lock lock(detail::process_mutex);
+  return memory.device.available();
 }
 
 /// Chooses the process's device, before its first use. Without this it is the one that is current at that use.

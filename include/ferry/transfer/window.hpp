@@ -112,8 +112,6 @@ class Window {
       const Record* const record = from.record;
       handle_.bound = record != nullptr && record->host != nullptr ? record->host + from.offset : nullptr;
       handle_.stamp |= Handle::unchecked;
-      handle_.ticket =
-          record != nullptr && record->extra != nullptr ? record->extra->epoch.load(std::memory_order_relaxed) : 0;
       process_mode = Mode::unchecked;
     } else if (mode != Mode::hook) {
       const bool source = mode == Mode::probe;
