@@ -32,11 +32,6 @@ class View : detail::Extents<Rank> {
 
   View() = default;
 
-  // Inlined even by clang, so that a host loop's copy of its body is seen to need no checks.
-  FERRY_INLINE View(const View&) = default;
-  View& operator=(const View&) = default;
-  ~View() = default;
-
   /// For containers: all of `owner`.
   FERRY_HOST_DEVICE View(const detail::Handle& owner, const detail::Extents<Rank>& extents)
       : detail::Extents<Rank>(extents), window_(owner) {}

@@ -15,6 +15,54 @@ class CopyEngine {
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
+  /// For a loop that lists many small pieces itself, without a trip through `add()` for each.
+  class Lister {
+   public:
+    /// Makes room for `count` pieces.
+    FERRY_INLINE Lister(CopyEngine& engine, std::size_t count) : engine_(engine), count_(count) { open(); }
+    Lister(const Lister&) = delete;
+    Lister& operator=(const Lister&) = delete;
+    FERRY_INLINE ~Lister() { close(); }
+
+    template <Direction To>
+    FERRY_INLINE void add(std::byte* device, std::byte* host, std::size_t bytes, const Mapping& mapping) {
+      if (bytes <= limit_ && mapping.mapped) [[likely]] {
+        std::byte* const mapped = pointer_at(address_of(host) + mapping.offset);
+        *next_++ = To == Direction::to_device ? GatherPiece{device, mapped, bytes} : GatherPiece{mapped, device, bytes};
+        bytes_ += bytes;
+      } else {
+        close();
+        next_ = nullptr;
+        engine_.add(device, host, bytes, mapping);
+        open();
+      }
+    }
+
+   private:
+    FERRY_INLINE void open() {
+      next_ = engine_.small_.extend(count_);
+      limit_ = engine_.can_gather_ ? gather_bytes : 0;
+    }
+
+    FERRY_INLINE void close() {
+      if (next_ != nullptr) engine_.small_.keep_until(next_);
+      engine_.bytes_ += bytes_;
+      engine_.gathered_ += std::exchange(bytes_, 0);
+    }
+
+    CopyEngine& engine_;
+    std::size_t count_;
+    GatherPiece* next_ = nullptr;
+    std::size_t limit_ = 0;
+    std::size_t bytes_ = 0;
+  };
+
+  /// Comes before the first piece of each flush.
+  void begin(Direction direction) {
+    direction_ = direction;
+    can_gather_ = device_.driver()->can_gather();
+  }
+
   /// The host bytes must lie within `mapping`.
   FERRY_INLINE void add(std::byte* device, std::byte* host, std::size_t bytes, const Mapping& mapping) {
     bytes_ += bytes;
@@ -38,11 +86,11 @@ class CopyEngine {
     open_ = {};
     small_.clear();
     large_.clear();
-    bytes_ = 0;
+    bytes_ = gathered_ = 0;
   }
 
   /// Enqueues the pieces. If it throws, any of them may have been enqueued.
-  FERRY_NOINLINE void flush(Direction direction, QueueId queue) {
+  FERRY_NOINLINE void flush(QueueId queue) {
     Staging::Lease list;
     const auto finish = [&] {
       discard();
@@ -53,9 +101,8 @@ class CopyEngine {
       if (small_.empty() && open_.bytes != 0) large_.push_back(std::exchange(open_, {}));
       close();
       if (!small_.empty()) list = staging_.lease(small_.size() * sizeof(GatherPiece));
-      Device::check(
-          device_.call([&](Driver& driver) { return enqueue(driver, direction, queues_.stream(queue), list); }),
-          direction == Direction::to_device ? "copying to the device" : "copying to the host");
+      Device::check(device_.call([&](Driver& driver) { return enqueue(driver, queues_.stream(queue), list); }),
+                    direction_ == Direction::to_device ? "copying to the device" : "copying to the host");
     } catch (...) {
       finish();
       throw;
@@ -76,41 +123,29 @@ class CopyEngine {
   };
 
   /// The open piece has no more neighbours.
-  FERRY_INLINE void close() {
-    if (open_.bytes - 1 < gather_bytes && open_.mapped != nullptr && can_gather_) [[likely]] {
-      small_.emplace_back(open_.device, open_.mapped, open_.bytes);
-    } else if (open_.bytes != 0) {
-      close_unusual();
-    }
-  }
-
-  FERRY_NOINLINE void close_unusual() {
-    can_gather_ = device_.driver()->can_gather();
+  FERRY_NOINLINE void close() {
+    if (open_.bytes == 0) return;
     if (!can_gather_ || open_.bytes >= min_copy_bytes || (open_.mapped == nullptr && open_.host != nullptr)) {
       return large_.push_back(open_);
     }
     for (std::size_t done = 0; done < open_.bytes; done += gather_bytes) {
-      small_.emplace_back(open_.device + done, open_.mapped != nullptr ? open_.mapped + done : nullptr,
-                          std::min(gather_bytes, open_.bytes - done));
+      std::byte* const device = open_.device + done;
+      std::byte* const mapped = open_.mapped != nullptr ? open_.mapped + done : nullptr;
+      const bool up = direction_ == Direction::to_device;
+      small_.emplace_back(up ? device : mapped, up ? mapped : device, std::min(gather_bytes, open_.bytes - done));
     }
+    gathered_ += open_.host != nullptr ? open_.bytes : 0;
   }
 
-  Result enqueue(Driver& driver, Direction direction, StreamHandle stream, const Staging::Lease& list) {
+  Result enqueue(Driver& driver, StreamHandle stream, const Staging::Lease& list) {
     for (const Piece& piece : large_) {
-      if (const Result result = copy(driver, piece, direction, stream); !result) return result;
+      if (const Result result = copy(driver, piece, direction_, stream); !result) return result;
     }
     if (small_.empty()) return {};
-    auto* next = reinterpret_cast<GatherPiece*>(list.data);
-    std::size_t gathered = 0;
-    for (const GatherPiece& piece : small_) {
-      *next++ = direction == Direction::to_device
-                    ? piece
-                    : GatherPiece{const_cast<std::byte*>(piece.from), piece.to, piece.bytes};
-      gathered += piece.from != nullptr ? piece.bytes : 0;
-    }
+    std::memcpy(list.data, small_.begin(), list.bytes);
     const Result result =
         driver.gather(reinterpret_cast<const GatherPiece*>(list.pointer().mapped), small_.size(), stream);
-    if (result) count(direction, gathered);
+    if (result) count(direction_, gathered_);
     return result;
   }
 
@@ -155,9 +190,11 @@ class CopyEngine {
   Staging& staging_;
   Stats& stats_;
   Piece open_;
-  SmallVector<GatherPiece, 1> small_;  // as if going to the device
+  SmallVector<GatherPiece, 1> small_;
   SmallVector<Piece, 1> large_;
+  Direction direction_ = Direction::to_device;
   bool can_gather_ = false;
+  std::size_t gathered_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -297,12 +297,12 @@ class Batch {
 
   FERRY_NOINLINE void force_hooks() {
     std::vector<Request> open(requests_.begin(), requests_.end());
-    std::set<std::pair<const Nest*, std::size_t>> seen;
+    std::set<std::array<std::size_t, 3>> seen;
     while (!open.empty()) {
       const Request next = open.back();
       open.pop_back();
       Nest* nest = next.record->nest();
-      if (nest == nullptr || !seen.emplace(nest, next.range.begin).second) continue;
+      if (nest == nullptr || !seen.insert({address_of(nest), next.range.begin, next.range.end}).second) continue;
       const Range window = nest->elements_in(next.range);
       if (nest->type().has_hook) mark_stale(*nest, window, Nest::stale_for(space_));
       const Range slots = nest->reaches_nests ? window.scaled(nest->stride) : Range{};

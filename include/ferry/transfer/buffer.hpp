@@ -254,8 +254,10 @@ class Buffer {
 
   /// If the device has failed, the elements that hold these owners cannot come home. The next wait reports that.
   void swap_storage(Buffer& other, bool both_may_be_held) noexcept {
-    if (both_may_be_held) detail::attempt([&] { detail::tell_holder(handle_); });
-    detail::attempt([&] { detail::tell_holder(other.handle_); });
+    if (detail::process_mode != detail::Mode::hook) {  // a hook's element is being walked, and is linked afterwards
+      if (both_may_be_held) detail::attempt([&] { detail::tell_holder(handle_); });
+      detail::attempt([&] { detail::tell_holder(other.handle_); });
+    }
     std::swap(handle_, other.handle_);
   }
 

@@ -111,7 +111,7 @@ struct Ledger {
       const Fence fence = arrival.fence;
       constexpr unsigned usual = on_host | on_device | Record::arriving;
       for (std::size_t i = 0; i < count; ++i) {
-        __builtin_prefetch(records[std::min(i + 24, count - 1)], 1);
+        __builtin_prefetch(records[std::min(i + 64, count - 1)], 0, 2);
         Record& record = *records[i];
         if ((record.bits & (usual | Record::mixed)) == usual && record.fence == fence) {
           record.clear(Record::arriving);

@@ -124,6 +124,7 @@ class Mover {
     if (!chunk_) [[unlikely]] {
       memory_.start_device();
       direction_ = direction;
+      memory_.engine.begin(direction);
       chunk_ = memory_.queues.reserve(queue_);
     }
   }
@@ -223,7 +224,7 @@ class Mover {
       const bool overtaken = queues.overtaken(chunk_);
       try {
         if (direction_ == Direction::to_host) announce_arrivals();
-        memory_.engine.flush(direction_, queue_);
+        memory_.engine.flush(queue_);
       } catch (Error& error) {
         if (!ledger_.journal.empty()) error.add_context(ledger_.journal.front().record->label());
         roll_back();

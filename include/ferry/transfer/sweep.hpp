@@ -30,7 +30,7 @@ class Sweep {
 
  private:
   static constexpr std::size_t most_at_once = 2048;
-  static constexpr std::size_t look_ahead = 24;
+  static constexpr std::size_t look_ahead = 64;
 
   FERRY_INLINE static bool usual(const Link& link, unsigned kind) {
     const Record& child = *link.child;
@@ -86,10 +86,11 @@ class Sweep {
     std::byte* host_begin = nullptr;
     std::byte* host_end = nullptr;
     std::byte* device_end = nullptr;
+    CopyEngine::Lister pieces(memory.engine, most_at_once);
     const auto finish_piece = [&]() __attribute__((always_inline)) {
       const auto size = static_cast<std::size_t>(host_end - host_begin);
       ledger.swept.keep_until(next);
-      if (size != 0) memory.engine.add(device_end - size, host_begin, size, memory.host_pool.mapping(host_begin));
+      if (size != 0) pieces.template add<To>(device_end - size, host_begin, size, memory.host_pool.mapping(host_begin));
     };
 
     std::size_t slot = slots.begin;
@@ -98,7 +99,7 @@ class Sweep {
         slot = nest.link_flags.find({slot, slots.end}, wanted);
         if (slot == slots.end) break;
       } else if (slot + look_ahead < slots.end) {
-        __builtin_prefetch(links[slot + look_ahead].child, 1);
+        __builtin_prefetch(links[slot + look_ahead].child, 0, 2);  // to the second level, which has more slots
       }
       const unsigned flag = flags[slot];
       if ((flag & kinds) != kind || !usual(links[slot], kind)) break;

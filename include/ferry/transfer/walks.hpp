@@ -165,7 +165,7 @@ class Walks {
       if (const auto count = static_cast<std::size_t>(last - found); count > nest.stride) {
         widen(nest, std::max(count, nest.stride + nest.stride / 2));
       }
-      if (end - found > prefetch_distance) __builtin_prefetch(found[prefetch_distance].handle->record, 1);
+      if (end - found > prefetch_distance) __builtin_prefetch(found[prefetch_distance].handle->record, 0, 2);
       std::size_t slot = element * nest.stride;
       std::size_t owner_bytes = 0;
       for (; found != last; ++found) {
@@ -184,7 +184,7 @@ class Walks {
     }
   }
 
-  static constexpr std::ptrdiff_t prefetch_distance = 16;
+  static constexpr std::ptrdiff_t prefetch_distance = 48;
 
   FERRY_INLINE void set_link(Nest& nest, std::size_t slot, const Found& found) {
     const unsigned kind = found.is_owner() ? Nest::inherits : found.access == Access::read ? 0 : Nest::writes;
