@@ -119,7 +119,7 @@ class Pool {
     return granules_for(std::max(std::min(16 * block, 2 * max_small), 8 * block));
   }
 
-  static std::byte* take(Run& run) {
+  FERRY_INLINE static std::byte* take(Run& run) {
     std::byte* const block = run.take();
     if (run.used == run.blocks) unlist(run);
     return block;

@@ -18,23 +18,29 @@ struct Run {
   std::uint32_t block_bytes = 0;
   std::uint32_t blocks = 0;
   std::uint32_t used = 0;
-  std::uint32_t first_word = 0;  // no free block lies before it
+  /// Blocks from here on have never been handed out.
+  std::uint32_t untouched = 0;
+  std::uint32_t first_word = 0;  // no returned block lies before it
   Run* next = nullptr;           // among the runs of this size that have room
   Run** back = nullptr;
-  std::array<std::uint64_t, granule / 16 / 64> taken{};
+  std::array<std::uint64_t, granule / 16 / 64> returned{};
 
   /// The lowest free block, so that arrays made in a row lie in a row in both spaces, and their copies merge.
-  std::byte* take() {
-    while (taken[first_word] == UINT64_MAX) ++first_word;
-    const auto bit = static_cast<std::size_t>(std::countr_one(taken[first_word]));
-    taken[first_word] |= std::uint64_t{1} << bit;
-    ++used;
-    return base + (std::size_t{first_word} * 64 + bit) * block_bytes;
+  FERRY_INLINE std::byte* take() {
+    std::size_t index = untouched;
+    if (used++ == untouched) [[likely]] {
+      untouched = used;
+    } else {
+      while (returned[first_word] == 0) ++first_word;
+      index = std::size_t{first_word} * 64 + static_cast<std::size_t>(std::countr_zero(returned[first_word]));
+      returned[first_word] &= returned[first_word] - 1;
+    }
+    return base + index * block_bytes;
   }
 
   void give_back(const std::byte* block) {
     const auto index = static_cast<std::uint32_t>(block - base) / block_bytes;
-    taken[index / 64] &= ~(std::uint64_t{1} << index % 64);
+    returned[index / 64] |= std::uint64_t{1} << index % 64;
     first_word = std::min(first_word, index / 64);
     --used;
   }

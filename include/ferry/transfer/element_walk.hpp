@@ -68,10 +68,12 @@ const ElementType* element_type() {
   if constexpr (PlainData<T>) {
     return nullptr;
   } else if constexpr (is_refusal(rule_of<T>)) {
-    static constexpr ElementType type{sizeof(T), false, false, nullptr, &refusal_of<T>};
+    static constexpr ElementType type{sizeof(T), false, false, false, nullptr, &refusal_of<T>};
     return &type;
   } else {
-    static constexpr ElementType type{sizeof(T), FerryOwner<T>, runs_user_hook<T>(), &walk_elements<T>, nullptr};
+    static constexpr ElementType type{sizeof(T),           FerryOwner<T>,
+                                      runs_user_hook<T>(), FerryOwner<T> && sizeof(T) == sizeof(Handle),
+                                      &walk_elements<T>,   nullptr};
     return &type;
   }
 }

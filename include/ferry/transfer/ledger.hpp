@@ -106,13 +106,13 @@ struct Ledger {
   FERRY_NOINLINE void land() {
     std::erase_if(arrivals, [&](const Arrival& arrival) {
       if (!memory.queues.done(arrival.fence)) return false;
-      Record* const* const records = arrival.records.data();
+      Record* const* const landed = arrival.records.data();
       const std::size_t count = arrival.records.size();
       const Fence fence = arrival.fence;
       constexpr unsigned usual = on_host | on_device | Record::arriving;
       for (std::size_t i = 0; i < count; ++i) {
-        __builtin_prefetch(records[std::min(i + 64, count - 1)], 0, 2);
-        Record& record = *records[i];
+        __builtin_prefetch(landed[std::min(i + 64, count - 1)], 0, 2);
+        Record& record = *landed[i];
         if ((record.bits & (usual | Record::mixed)) == usual && record.fence == fence) {
           record.clear(Record::arriving);
           record.change_state(0, Record::host_readable);

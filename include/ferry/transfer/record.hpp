@@ -22,6 +22,8 @@ struct ElementType {
   /// Kernels cannot change such an element; this holds for ferry's own owners.
   bool frozen;
   bool has_hook;
+  /// It is one owner's `Handle` and nothing else, so making its image runs no code of its own.
+  bool bare_owner;
   /// Reports the views and owners of `count` elements at `to`, running their hooks. With `from`, it first makes the
   /// elements there as images.
   void (*walk)(std::byte* to, const std::byte* from, std::size_t count, Listener& listener);

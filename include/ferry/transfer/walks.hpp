@@ -65,10 +65,13 @@ class Walks {
     if (stage()) memory.wait(memory.queues.submit(mover_.queue()), lock);
 
     Listener listener({space_, mover_.queue()});
-    listener.found().reserve(elements_);
+    if (!jobs_[0].needs_no_walk()) listener.found().reserve(elements_);
     {
       const Unlocked unlocked(lock);
-      for (Job& job : jobs_) walk(job, listener, lenient != nullptr);
+      for (Job& job : jobs_) {
+        if (!job.needs_no_walk()) walk(job, listener, lenient != nullptr);
+        job.found_end = listener.found().size();
+      }
     }
 
     const Found* next = listener.found().begin();
@@ -77,6 +80,8 @@ class Walks {
       memory.stats.hooks_run += static_cast<Index>(job.elements.size());
       if (job.kind == Kind::homeward) {
         settle_at_home(job, next, end, raw);
+      } else if (job.needs_no_walk()) {
+        link_owners(job);
       } else {
         link(job, next, end, lenient);
       }
@@ -98,6 +103,7 @@ class Walks {
     std::size_t found_end;
 
     [[nodiscard]] Record& record() const { return *nest->record; }
+    [[nodiscard]] bool needs_no_walk() const { return kind == Kind::outbound && nest->type().bare_owner; }
     [[nodiscard]] Range bytes() const { return elements.scaled(nest->type().bytes); }
   };
 
@@ -149,7 +155,6 @@ class Walks {
       error.add_context(job.record().label());
       throw;
     }
-    job.found_end = listener.found().size();
   }
 
   /// Replaces the links of the job's elements. Calls `on_found(found)` for each handle that is linked, and
@@ -175,7 +180,8 @@ class Walks {
         } else if (found->is_stale()) {
           on_stale(*found, element);
         } else {
-          set_link(nest, slot++, *found);
+          const unsigned kind = found->is_owner() ? Nest::inherits : found->access == Access::read ? 0 : Nest::writes;
+          set_link(nest, slot++, *found->handle->record, found->range(), kind);
           on_found(*found);
         }
       }
@@ -186,16 +192,14 @@ class Walks {
 
   static constexpr std::ptrdiff_t prefetch_distance = 48;
 
-  FERRY_INLINE void set_link(Nest& nest, std::size_t slot, const Found& found) {
-    const unsigned kind = found.is_owner() ? Nest::inherits : found.access == Access::read ? 0 : Nest::writes;
-    Record& child = *found.handle->record;
+  FERRY_INLINE void set_link(Nest& nest, std::size_t slot, Record& child, Range window, unsigned kind) {
     Link& link = nest.links[slot];
     if (link.child != nullptr) {
       const unsigned old_kind = nest.link_flags[slot] & (Nest::writes | Nest::inherits);
-      if (link.child == &child && old_kind == kind && nest.window(slot) == found.range()) return;
+      if (link.child == &child && old_kind == kind && nest.window(slot) == window) return;
       detach(ledger_, link);
     }
-    attach(ledger_, nest, slot, child, found.range(), kind);
+    attach(ledger_, nest, slot, child, window, kind);
   }
 
   void link(const Job& job, const Found* found, const Found* end, SmallVector<Mark, 4>* lenient) {
@@ -222,6 +226,46 @@ class Walks {
     // With one copy of the elements, the hook has undone what it did for the other space.
     if (!separate_memory && nest.type().has_hook)
       mark_stale(nest, job.elements, Nest::stale & ~Nest::stale_for(space_));
+  }
+
+  /// The walk and `link()` in one pass, for an array of arrays. Its first move is bound by this loop.
+  FERRY_NOINLINE void link_owners(const Job& job) {
+    Nest& nest = *job.nest;
+    if (nest.stride == 0) widen(nest, 1);
+    tell_nests(job.record(), need::all);
+    const Range elements = job.elements;
+    const auto* const owners = reinterpret_cast<const Handle*>(job.record().host);
+    Handle* image = reinterpret_cast<Handle*>(job.image);
+    Link* const links = nest.links.data();
+    std::uint8_t* const flags = nest.link_flags.items();
+    nest.link_flags.announce(elements, Nest::inherits | need::all);
+    const bool one_queue = !ledger_.memory.queues.several();
+    for (std::size_t i = elements.begin; i < elements.end; ++i, ++image) {
+      __builtin_prefetch(owners[std::min(i + prefetch_distance, elements.end - 1)].record, 0, 2);
+      Record* const child = owners[i].record;
+      const Index size = owners[i].size;
+      if (child == nullptr) {
+        detach(ledger_, links[i]);
+        *image = {nullptr, nullptr, Handle::on_device, 0};
+        continue;
+      }
+      const std::uint64_t generation = child->generation();
+      if (one_queue && links[i].child == nullptr && child->links == nullptr && !child->has(Record::nested)) [[likely]] {
+        // With no other link and no other queue, attach() comes down to this.
+        links[i].child = child;
+        links[i].nest = &nest;
+        links[i].next = links[i].previous = nullptr;
+        child->links = &links[i];
+        child->change_state(0, Record::linked);
+        flags[i] = Nest::inherits | need::all;
+        mover_.reserve_device(*child);
+      } else {
+        set_link(nest, i, *child, child->whole(), Nest::inherits);
+        mover_.reserve_device(*child);
+        mover_.flush();
+      }
+      *image = {child, child->device, generation | Handle::on_device, size};
+    }
   }
 
   void settle_at_home(const Job& job, const Found* found, const Found* end, SmallVector<Request, 8>& raw) {
