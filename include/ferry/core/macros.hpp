@@ -63,6 +63,13 @@
 #define FERRY_INLINE inline __attribute__((always_inline))
 #define FERRY_FLATTEN __attribute__((flatten))
 
+// Before a statement. Clang flattens one level only, and judges a loop body by the checks that inlining would remove.
+#if defined(__clang__) && __clang_major__ >= 15 && !defined(__NVCC__)
+#  define FERRY_INLINE_CALLS [[clang::always_inline]]
+#else
+#  define FERRY_INLINE_CALLS
+#endif
+
 // CUDA's headers define __noinline__ as a macro, so the attribute is spelled without underscores.
 #define FERRY_NOINLINE __attribute__((noinline))
 #define FERRY_COLD __attribute__((noinline, cold))

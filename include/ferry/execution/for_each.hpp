@@ -28,7 +28,9 @@ void for_each(std::string_view name, const Where& where, Index n, const Body& bo
   }
   if constexpr (detail::may_need_host<Where>) {
     detail::run_on_host(name, target, n, n, body, [](const Body& copy, Index first, Index last) {
-      for (Index i = first; i < last; ++i) copy(i);
+      for (Index i = first; i < last; ++i) {
+        FERRY_INLINE_CALLS copy(i);
+      }
     });
   }
 }

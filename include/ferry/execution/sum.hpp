@@ -29,10 +29,14 @@ FERRY_INLINE Value sum_range(const Term& term, Index first, Index last) {
   constexpr Index lanes = 8;
   Value totals[lanes] = {};
   for (; first + lanes <= last; first += lanes) {
-    for (Index lane = 0; lane < lanes; ++lane) totals[lane] = totals[lane] + static_cast<Value>(term(first + lane));
+    for (Index lane = 0; lane < lanes; ++lane) {
+      FERRY_INLINE_CALLS totals[lane] = totals[lane] + static_cast<Value>(term(first + lane));
+    }
   }
   Value total{};
-  for (; first < last; ++first) total = total + static_cast<Value>(term(first));
+  for (; first < last; ++first) {
+    FERRY_INLINE_CALLS total = total + static_cast<Value>(term(first));
+  }
   for (const Value& each : totals) total = total + each;
   return total;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/transfer/drop.hpp>
 #include <ferry/transfer/storage.hpp>
 #include <ferry/transfer/window.hpp>
 

@@ -54,6 +54,8 @@ struct Ledger {
   /// Like the journal, for whole records that were valid only in the space that they are leaving.
   SmallVector<Record*, 1> swept;
   std::vector<Arrival> arrivals;
+  /// The last dead nest's, for the next of its size: touching new pages would be a quarter of its first move.
+  std::vector<Link> spare_links;
   /// After the copies of inner arrays that links already show as settled on the host.
   Fence landing;
   /// By queue, after an entry for those that wait for every queue.

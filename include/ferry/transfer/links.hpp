@@ -86,12 +86,15 @@ inline void cut_links_to(Ledger& ledger, Record& record) noexcept {
 }
 
 /// Makes room for `stride` links in each element.
-FERRY_NOINLINE inline void widen(Nest& nest, std::size_t stride) {
+FERRY_NOINLINE inline void widen(Ledger& ledger, Nest& nest, std::size_t stride) {
   const std::size_t count = nest.size * stride;
   FlagArray flags;
   flags.reset(count);
   std::vector<Range> windows(nest.windows.empty() ? 0 : count);
-  std::vector<Link> links(count);
+  std::vector<Link> links;
+  if (count <= ledger.spare_links.capacity() && ledger.spare_links.capacity() <= count + count / 4)
+    links.swap(ledger.spare_links);
+  links.assign(count, {});
   for (std::size_t old = 0; old < nest.size * nest.stride; ++old) {
     if (nest.links[old].child == nullptr) continue;
     const std::size_t slot = old / nest.stride * stride + old % nest.stride;
@@ -133,6 +136,8 @@ FERRY_NOINLINE inline void destroy_nest(Ledger& ledger, Record& record, Lock& lo
   if (record.nest() == nullptr) return;
   const std::unique_ptr<Nest> nest(std::exchange(record.extra->nest, nullptr));
   for (Link& link : nest->links) detach(ledger, link);
+  constexpr std::size_t max_spare_links = std::size_t{1} << 20;
+  if (nest->links.size() <= max_spare_links) ledger.spare_links = std::move(nest->links);
   forget_doubts(*nest);
   ledger.nests.erase(address_of(record.host));
   ledger.nest_count = ledger.nests.size();

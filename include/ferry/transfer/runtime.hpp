@@ -65,6 +65,7 @@ inline void trim() {
   detail::Memory& memory = ledger.memory;
   const detail::Lock lock(detail::process_mutex);
   detail::reclaim_zombies(ledger, false);
+  ledger.spare_links = std::vector<detail::Link>();
   memory.staging.reclaim(true);
   memory.staging.trim();
   memory.device_pool.trim();

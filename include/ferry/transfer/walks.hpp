@@ -168,7 +168,7 @@ class Walks {
       const Found* last = found;
       while (last != end && last->element == element - job.elements.begin) ++last;
       if (const auto count = static_cast<std::size_t>(last - found); count > nest.stride) {
-        widen(nest, std::max(count, nest.stride + nest.stride / 2));
+        widen(ledger_, nest, std::max(count, nest.stride + nest.stride / 2));
       }
       if (end - found > prefetch_distance) __builtin_prefetch(found[prefetch_distance].handle->record, 0, 2);
       std::size_t slot = element * nest.stride;
@@ -231,7 +231,7 @@ class Walks {
   /// The walk and `link()` in one pass, for an array of arrays. Its first move is bound by this loop.
   FERRY_NOINLINE void link_owners(const Job& job) {
     Nest& nest = *job.nest;
-    if (nest.stride == 0) widen(nest, 1);
+    if (nest.stride == 0) widen(ledger_, nest, 1);
     tell_nests(job.record(), need::all);
     const Range elements = job.elements;
     const auto* const owners = reinterpret_cast<const Handle*>(job.record().host);
