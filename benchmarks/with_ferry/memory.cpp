@@ -62,14 +62,14 @@ Bookkeeping measure_bookkeeping() {
   allocate(first_few);
   const auto first_links = link(first_few);
 
-  Arrays arrays(to_size(array_count));
   const double before = heap_bytes();
+  Arrays arrays(to_size(array_count));  // An array has its record from the start.
   allocate(arrays);
   const double allocated = heap_bytes();
   const auto outer = link(arrays);
   const double linked = heap_bytes();
   require(allocated > before, "the heap did not grow, so the records were not seen");
-  return {(allocated - before) / array_count + sizeof(ferry::Array<double>), (linked - allocated) / array_count};
+  return {(allocated - before) / array_count, (linked - allocated) / array_count};
 }
 
 // Recycled records would look free, so this is measured once, by the cases whose names sort first.
