@@ -40,13 +40,11 @@ class DevicePool final : public Pool {
   /// Why the source last said no.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
-  /// Takes a block back that work on `queue` may still be using. Whoever gets it next must be ordered after that.
-  void free_in_order(std::byte* block, std::size_t bytes, QueueId queue) noexcept {
+  /// Takes a block back that the default queue may still be using. Whoever gets it next must be ordered after that.
+  void free_in_order(std::byte* block, std::size_t bytes) noexcept {
     free(block, bytes);
-    last_use_ = queues_.join(last_use_, queues_.submit(queue));
+    last_use_ = queues_.submit(default_queue);
   }
-
-  [[nodiscard]] Fence last_use() const { return last_use_; }
 
  private:
   std::byte* acquire(std::size_t bytes) override {

@@ -4,6 +4,8 @@
 #include <ferry/memory/host_pool.hpp>
 #include <ferry/memory/process.hpp>
 
+#include <pthread.h>
+
 namespace ferry::inline FERRY_ABI::detail {
 
 struct Memory;

@@ -2,8 +2,6 @@
 
 #include <ferry/core/macros.hpp>
 
-#include <pthread.h>
-
 #include <atomic>
 #include <mutex>
 

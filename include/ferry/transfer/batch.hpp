@@ -316,13 +316,13 @@ class Batch {
   template <class Visit>
   void for_each_group(const Visit& visit) {
     for (const Request& request : requests_) {
-      if (Nest* nest = request.record->nest()) visit(nest->group(), request);
+      if (Nest* nest = request.record->nest()) visit(nest->group());
     }
   }
 
   bool loans_hold() {
     bool all = true;
-    for_each_group([&](Group& group, const Request& /*request*/) {
+    for_each_group([&](Group& group) {
       if (std::all_of(group.loans.begin(), group.loans.end(), holds)) return;
       call_in_loans(group);
       all = false;
@@ -335,16 +335,16 @@ class Batch {
     std::vector<Request> passed_on;
     const Group* previous = nullptr;
     bool several = false;
-    for_each_group([&](Group& group, const Request& /*request*/) {
+    for_each_group([&](Group& group) {
       several = several || (previous != nullptr && previous != &group);
       previous = &group;
     });
     if (several) {
-      for_each_group([&](Group& group, const Request& /*request*/) {
+      for_each_group([&](Group& group) {
         for (const Group::Loan& loan : group.loans) passed_on.push_back(loan.request);
       });
     }
-    for_each_group([&](Group& group, const Request& /*request*/) {
+    for_each_group([&](Group& group) {
       group.fetch_bytes = Group::first_fetch_bytes;
       if (!group.doubtful.empty()) lend(group, requests());
       if (several && !group.doubtful.empty()) lend(group, passed_on);
@@ -365,7 +365,7 @@ class Batch {
         });
       }
     }
-    for_each_group([&](Group& group, const Request& /*request*/) {
+    for_each_group([&](Group& group) {
       for (const Group::Loan& loan : group.loans) use(loan.request);
     });
   }

@@ -13,7 +13,7 @@ FERRY_NOINLINE inline void reclaim_zombies(Ledger& ledger, bool all) noexcept {
     while (list.first != nullptr && (all || memory.queues.poll(list.first->fence))) {
       Record& dead = *std::exchange(list.first, list.first->next);
       if (all) {
-        memory.device_pool.free_in_order(std::exchange(dead.device, nullptr), dead.capacity, default_queue);
+        memory.device_pool.free_in_order(std::exchange(dead.device, nullptr), dead.capacity);
       } else {
         memory.device_pool.free(std::exchange(dead.device, nullptr), dead.capacity);
       }
@@ -145,7 +145,7 @@ FERRY_NOINLINE inline void retire(Ledger& ledger, Record& record, Lock& lock) no
     if (strict && !queues.several() && memory.device.usable()) {
       attempt([&] { memory.device.driver()->poison(record.device, record.capacity, nullptr); });
     }
-    memory.device_pool.free_in_order(std::exchange(record.device, nullptr), record.capacity, default_queue);
+    memory.device_pool.free_in_order(std::exchange(record.device, nullptr), record.capacity);
   }
   ledger.records.recycle(record);
 }

@@ -87,7 +87,7 @@ FERRY_NOINLINE inline std::byte* data_in(Handle& handle, std::size_t element_byt
   if (access != Access::inherit) copy.offset = static_cast<ViewHandle&>(handle).offset;
   copy.stamp &= ~Handle::overwrite;
   const Found found{&copy, element_bytes, 0, access, writes, false};
-  if (!target.space.is_device() && target.queue != default_queue) target.queue = default_queue;
+  if (!target.space.is_device()) target.queue = default_queue;
   move_found({&found, 1}, target, Batch::Purpose::launch);
   return address_in(found, target.space);
 }

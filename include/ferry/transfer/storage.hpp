@@ -8,7 +8,6 @@
 namespace ferry::inline FERRY_ABI::detail {
 
 inline void set_name(Ledger& ledger, Record& record, std::string_view name) {
-  if (name.empty() && record.extra == nullptr) return;
   ledger.records.prepare_grave();
   Extra& extra = ledger.extra(record);
   if (extra.name.empty()) extra.born = record.generation();
@@ -198,7 +197,7 @@ FERRY_NOINLINE inline void copy_plain(Record& from, Record& to) {
   ledger.grant(to);
 }
 
-/// Brings elements that have constructors home, so that the host may move, make and destroy them. Views go stale.
+/// Brings elements that have constructors home, so that the host may move, make and destroy them.
 FERRY_NOINLINE inline void begin_rebuild(Record& record) {
   Ledger& ledger = detail::ledger();
   Lock lock(process_mutex);
