@@ -226,6 +226,12 @@ TEST_CASE("A hook that resizes, launches, reads or throws fails the launch and c
   SECTION("appending to another array") {
     Scripted::script = [&other](Scripted&, ferry::Space) { other.push_back(1); };
   }
+  SECTION("appending amid that array's own appends") {
+    other.reserve(10);
+    other.pop_back();
+    other.push_back(1);
+    Scripted::script = [&other](Scripted&, ferry::Space) { other.push_back(1); };
+  }
   SECTION("launching") {
     Scripted::script = [&other](Scripted&, ferry::Space) { add_on_device(other.view(), 1); };
   }

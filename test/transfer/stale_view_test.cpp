@@ -46,6 +46,21 @@ TEST_CASE("A view goes stale when its owner changes size, is assigned to or dies
   CHECK_THROWS_MATCHES(holder[0](1), StaleView, says("porosity"));
 }
 
+TEST_CASE("A view taken amid appends goes stale at the next one", "[stale]") {
+  Array<int> a("growing");
+  a.reserve(100);
+  for (int run = 1; run <= 4; ++run) {
+    for (int i = 0; i < run; ++i) a.push_back(run);
+    const auto view = a.cview();
+    REQUIRE(view[view.size() - 1] == run);
+    a.push_back(0);
+    CHECK_THROWS_MATCHES(view[0], StaleView, says("growing"));
+    a.pop_back();
+    CHECK_THROWS_MATCHES(view[0], StaleView, says("growing"));
+  }
+  CHECK(on_host(a) == Ints{1, 2, 2, 3, 3, 3, 4, 4, 4, 4});
+}
+
 TEST_CASE("A change of shape makes views stale even when the size stays", "[stale]") {
   Array<int, 2> grid("grid", 2, 3);
   const auto view = grid.view();

@@ -142,12 +142,13 @@ class Buffer {
     if constexpr (PlainData<T>) {
       T made(std::forward<Arguments>(arguments)...);  // the arguments may lie in this buffer
       const Index old = size();
-      std::uint64_t state = handle_.record != nullptr ? handle_.record->load_state() : 0;
-      if ((state & Record::credit) == 0 || !in_plain_host_code()) [[unlikely]] {
-        state = take_credit();
+      if (!may_append()) [[unlikely]] {
+        begin_appends();
       }
+      Record& record = *handle_.record;
       T* const placed = new (host_elements() + old) T(std::move(made));
-      set_size(old + 1, state - Record::credit_step);
+      record.bytes = bytes_of(old + 1);
+      handle_.size = old + 1;
       return *placed;
     } else {
       const Index old = size();
@@ -272,6 +273,13 @@ class Buffer {
     return is_private() && handle_.record->host != nullptr && bytes_of(size() + 1) <= handle_.record->capacity;
   }
 
+  /// Whether a plain element can be added with nobody to tell.
+  [[nodiscard]] FERRY_INLINE bool may_append() const {
+    const detail::Record* const record = handle_.record;
+    return record != nullptr && (record->peek_state() & static_cast<std::uint8_t>(detail::process_mode)) != 0 &&
+           bytes_of(size()) < record->capacity && !detail::in_emulated_kernel();
+  }
+
   /// Only while `is_private()`. `state` is the record's.
   FERRY_INLINE void set_size(Index size, std::uint64_t state) {
     detail::Record& record = *handle_.record;
@@ -280,18 +288,16 @@ class Buffer {
     handle_.size = size;
   }
 
-  /// Makes room for plain data, and returns the state with credit for it. As for any reference into the array, all of
+  /// Makes room for plain data, and starts a generation that no view has. As for any reference into the array, all of
   /// it comes to the host.
-  FERRY_NOINLINE std::uint64_t take_credit() {
-    using detail::Record;
+  FERRY_NOINLINE void begin_appends() {
     constexpr Index first_capacity = std::max<Index>(1, 64 / sizeof(T));
     while (!has_room()) {
       prepare_change(size() + 1);
       if (!empty()) static_cast<void>(data());
       reshape(size(), capacity() == 0 ? first_capacity : capacity_for(size() + 1), detail::on_host);
     }
-    const auto room = static_cast<std::uint64_t>(capacity() - size());
-    return (handle_.record->load_state() & ~Record::credit) | std::min(room * Record::credit_step, Record::credit);
+    set_size(size(), handle_.record->load_state() | detail::Record::unseen);
   }
 
   /// Checks that the size may change, to `size`, and returns the record.

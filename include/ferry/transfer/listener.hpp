@@ -9,18 +9,22 @@
 
 namespace ferry::inline FERRY_ABI::detail {
 
-/// What views and owners do, on this thread, when they are copied or moved.
+/// What views and owners do, on this thread, when they are copied or moved. Of the bits in a record's state, each
+/// but `hook` has `unseen` alone, so that `push_back` can test the mode and the record at once.
 enum class Mode : std::uint8_t {
-  normal,
+  normal = Record::unseen,
   /// A hook is running: `move` and `data(space)` only report.
-  hook,
+  hook = 0,
   /// Copies report their source, and owners copy as empty.
-  probe,
+  probe = normal | 16,
   /// Copies of views report themselves, and owners may not be copied.
-  capture,
+  capture = normal | 32,
   /// A host loop is making its private copy: views in it skip their checks.
-  unchecked
+  unchecked = normal | 64
 };
+
+/// The mode in which a host loop's bound body is copied. The emulated device keeps its checks.
+inline constexpr Mode loop_mode = strict ? Mode::normal : Mode::unchecked;
 
 FERRY_EXPORT inline thread_local Mode process_mode = Mode::normal;
 FERRY_EXPORT inline thread_local Listener* process_listener = nullptr;

@@ -88,10 +88,9 @@ struct alignas(64) Record {
   static constexpr std::uint64_t host_readable = 1;
   static constexpr std::uint64_t host_writable = 2;
   static constexpr std::uint64_t linked = 4;
-  /// A count of elements that the owner may append with no other check. Any other change of state clears it.
-  static constexpr std::uint64_t credit_step = 8;
+  /// Nobody has seen this generation, so the owner may append without starting another. Any change of state clears it.
+  static constexpr std::uint64_t unseen = 8;
   static constexpr std::uint64_t generation_step = 4096;
-  static constexpr std::uint64_t credit = generation_step - credit_step;
 
   // In `bits`, above the validity.
   static constexpr unsigned validity_mask = 7;
@@ -119,7 +118,7 @@ struct alignas(64) Record {
 
   static constexpr std::size_t max_bytes = std::size_t{1} << 47;
 
-  std::atomic<std::uint64_t> state{generation_step};
+  mutable std::atomic<std::uint64_t> state{generation_step};
   std::byte* host = nullptr;
   std::byte* device = nullptr;
   std::size_t bytes = 0;
@@ -132,8 +131,8 @@ struct alignas(64) Record {
     Record* next;
   };
   Extra* extra = nullptr;
-  std::uint64_t capacity : 48 = 0;
   std::uint16_t bits = 0;
+  std::uint64_t capacity : 48 = 0;
 
   [[nodiscard]] bool has(unsigned flags) const { return (bits & flags) != 0; }
   void set(unsigned flags) { bits = static_cast<std::uint16_t>(bits | flags); }
@@ -142,10 +141,26 @@ struct alignas(64) Record {
   void set_capacity(std::size_t value) { capacity = value & (2 * max_bytes - 1); }
 
   [[nodiscard]] std::uint64_t load_state() const { return state.load(std::memory_order_relaxed); }
-  [[nodiscard]] std::uint64_t generation() const { return load_state() & ~(generation_step - 1); }
+
+  /// Once it is known, any change of size starts another.
+  [[nodiscard]] FERRY_INLINE std::uint64_t generation() const {
+    const std::uint64_t now = load_state();
+    if ((now & unseen) != 0) [[unlikely]] {
+      state.fetch_and(~unseen, std::memory_order_relaxed);
+    }
+    return now & ~(generation_step - 1);
+  }
+
+  /// For the owner alone. After an atomic load, g++ would fetch all that a loop of appends keeps in registers.
+  [[nodiscard]] FERRY_INLINE std::uint64_t peek_state() const {
+    if constexpr (FERRY_RACE_DETECTOR) return load_state();
+    std::uint64_t now = 0;
+    __builtin_memcpy(&now, static_cast<const void*>(&state), sizeof(now));
+    return now;
+  }
 
   FERRY_INLINE void change_state(std::uint64_t remove, std::uint64_t add) {
-    state.store((load_state() & ~(remove | credit)) | add, std::memory_order_release);
+    state.store((load_state() & ~(remove | unseen)) | add, std::memory_order_release);
   }
 
   /// Whether the host alone has the data and no nest knows of it, so that its owner has nobody to tell of a change.
