@@ -28,8 +28,9 @@ class TileTotals {
 
   [[nodiscard]] FERRY_HOST_DEVICE bool in_use() const { return tiles_ != 0; }
 
-  /// Teams start in any order, so they take tiles as they come. Then a tile waits only for teams that are running.
+  /// Teams that may start in any order take tiles as they come. Then a tile waits only for teams that are running.
   [[nodiscard]] FERRY_HOST_DEVICE FERRY_INLINE Index take_tile(const Team& team) const {
+    if (teams_start_in_order) return team.index();
     const Word tile = team.rank() == 0 ? ferry::atomic_add(words_[words_.size() - 1], 1) : 0;
     return static_cast<Index>(team.broadcast(tile, 0));
   }

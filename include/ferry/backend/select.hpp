@@ -49,6 +49,9 @@ constexpr bool closures_hold_twice = true;
 constexpr bool closures_hold_twice = false;
 #endif
 
+/// Whether a team is sure to start no later than those after it. CUB's own scans rely on that; AMD does not say.
+constexpr bool teams_start_in_order = backend == Backend::cuda;
+
 /// The back end's table of calls; the CPU back end needs none. Making it does not start the vendor's runtime.
 inline Driver* make_driver() {
 #if defined(FERRY_BACKEND_EMULATED)
