@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/backend/host_loop.hpp>
+#include <ferry/execution/standing_work.hpp>
 #include <ferry/transfer/launch.hpp>
 
 // Runs a body on the host's cores.
@@ -12,7 +12,7 @@ namespace ferry::inline FERRY_ABI::detail {
 template <class Body, class Run>
 FERRY_NOINLINE FERRY_FLATTEN FERRY_HOT_LOOP void run_unchecked(const Body& body, Index first, Index last,
                                                                const Run& run) {
-  const ModeScope scope(strict ? Mode::normal : Mode::unchecked);
+  const ModeScope scope(loop_mode);
   const Body copy(body);  // NOLINT(performance-unnecessary-copy-initialization)
   process_mode = Mode::normal;
   run(copy, first, last);
@@ -22,21 +22,29 @@ FERRY_NOINLINE FERRY_FLATTEN FERRY_HOT_LOOP void run_unchecked(const Body& body,
 template <class Body, class Run>
 struct HostWork {
   explicit HostWork(const Run& given) : run(given) {}
-  HostWork(const HostWork&) = delete;
+  HostWork(const HostWork& other) : parts(other.parts), run(other.run), body(other.body) {}
   HostWork& operator=(const HostWork&) = delete;
 
   ~HostWork() {
-    if (has_body) body.~Body();
+    if (parts >= 0) body.~Body();
   }
 
-  void operator()(Index first, Index last) const { run_unchecked(body, first, last, run); }
+  void operator()(Index thread, Index threads) const {
+    run_unchecked(body, share_begin(parts, thread, threads), share_begin(parts, thread + 1, threads), run);
+  }
 
+  /// Negative until there is a body.
+  Index parts = -1;
   Run run;
-  bool has_body = false;
   union {
     Body body;
   };
 };
+
+/// A standing copy is never destroyed. Builds with checks do without, since memory checkers object to reading padding.
+template <class Body, class Run>
+inline constexpr bool may_stand = FERRY_CHECKS == 0 && std::is_trivially_destructible_v<Body> &&
+                                  std::is_trivially_destructible_v<Run> && sizeof(Body) <= 4096;
 
 /// Binds `body` on the host and shares `[0, parts)` among the threads. `n` is the number of indices behind them.
 template <class Body, class Run>
@@ -45,7 +53,7 @@ void run_on_host(std::string_view name, Target target, Index n, Index parts, con
   {
     Captures captures(name, target);
     captures.collect<FullCopy<Body>>(body, std::addressof(work.body), false);
-    work.has_body = true;
+    work.parts = parts;
     if (n == 0) return captures.check_only();
     captures.settle_on_host();
   }
@@ -53,7 +61,11 @@ void run_on_host(std::string_view name, Target target, Index n, Index parts, con
   // Short host loops are not worth waking the threads for. The CPU back end's device always uses them.
   constexpr Index min_parallel = 1024;
   try {
-    split_among_threads(parts, target.space.is_device() || n >= min_parallel, work);
+    if (parts == 1 || (!target.space.is_device() && n < min_parallel)) return work(0, 1);
+    if constexpr (may_stand<Body, Run>) {
+      if (StandingWork<HostWork<Body, Run>>::run(work)) return;
+    }
+    on_each_thread(work);
   } catch (Error& error) {
     error.add_context(label("kernel", name));
     throw;

@@ -57,6 +57,12 @@ struct ViewHandle : Handle {
     }
   }
 
+  /// For a host loop, which has the window until it ends.
+  FERRY_INLINE void bind_on_host() {
+    bound = record->host != nullptr ? record->host + offset : nullptr;
+    stamp |= unchecked;
+  }
+
   /// A copy for this thread alone, without the ticket that others may be setting.
   [[nodiscard]] FERRY_INLINE ViewHandle snapshot() const { return {{record, bound, stamp, size}, offset}; }
   [[nodiscard]] static std::span<const StridedAxis> axes() { return {}; }

@@ -57,7 +57,7 @@ class Captures {
     }
   }
 
-  /// Makes the windows valid on the host.
+  /// Makes the windows valid on the host, and binds the views there.
   void settle_on_host();
 
   /// Throws what a launch would, and moves nothing: for a loop of no indices.

@@ -162,8 +162,7 @@ class Window {
   FERRY_INLINE void follow_mode(const Window<Other, Axes>& source) {
     const Mode mode = process_mode;
     if (mode == Mode::unchecked) [[unlikely]] {
-      const Record* const record = handle_.record;
-      if (record != nullptr) handle_.bound = record->host != nullptr ? record->host + handle_.offset : nullptr;
+      if (handle_.record != nullptr && (source.handle_.stamp & Handle::unchecked) == 0) handle_.bind_on_host();
       handle_.stamp |= Handle::unchecked;
     } else if (mode == Mode::probe) [[unlikely]] {
       Window<Other, Axes>::report(source.handle_);

@@ -23,16 +23,23 @@ FERRY_INLINE bool bind_if_resident(Ledger& ledger, const SmallVector<Found, 32>&
   return true;
 }
 
+FERRY_INLINE bool host_may_use(const Found& found) {
+  const std::uint64_t right = found.access != Access::read ? Record::host_writable : Record::host_readable;
+  return (found.handle->record->load_state() & right) != 0;
+}
+
 /// The usual host loop finds plain data that it may use at once, and then has no use for a batch.
-FERRY_INLINE bool host_has_all(const SmallVector<Found, 32>& windows) {
+FERRY_INLINE bool host_has_all(const Ledger& ledger, const SmallVector<Found, 32>& windows) {
   for (const Found& found : windows) {
-    const Record* const record = found.handle->record;
+    Record* const record = found.handle->record;
     if (record == nullptr) continue;
+    if (found.is_owner() || found.is_stale()) return false;
     const bool write = found.access != Access::read;
-    if (found.is_owner() || found.is_stale() || !record->is_ready(on_host, write) ||
-        (record->load_state() & (write ? Record::host_writable : Record::host_readable)) == 0) {
-      return false;
+    if (write && (record->bits & Record::all_but_told) == (on_host | Record::armed)) {
+      record->clear(Record::armed);  // there is no copy for an overwrite to skip
+      ledger.grant(*record);
     }
+    if (!record->is_ready(on_host, write) || !host_may_use(found)) return false;
   }
   return true;
 }
@@ -64,17 +71,16 @@ FERRY_ENTRY void Captures::settle_on_host() {
   if (listener_.found().empty()) return;
   Ledger& ledger = detail::ledger();
   Lock lock(process_mutex);
-  if (host_has_all(found())) return;
-  named([&] {
-    Batch batch(ledger, lock, target_, Purpose::launch);
-    settle(batch);
-    // Copies that the body makes of its views then need not ask again.
-    for (const Found& found : listener_.found()) {
-      const Record* const record = found.handle->record;
-      if (record != nullptr && record->extra != nullptr && !found.is_owner())
-        found.view().ticket = record->extra->epoch;
-    }
-  });
+  std::optional<Batch> batch;
+  if (!host_has_all(ledger, found())) named([&] { settle(batch.emplace(ledger, lock, target_, Purpose::launch)); });
+  for (const Found& found : listener_.found()) {
+    const Record* const record = found.handle->record;
+    if (record == nullptr || found.is_owner()) continue;
+    // With a ticket, copies that the body makes of the view need not ask again.
+    found.view().ticket = host_may_use(found) || record->extra == nullptr ? 0 : record->extra->epoch.load();
+    // Each thread would otherwise fetch the record from this one's cache.
+    if (!strict && found.inside) found.view().bind_on_host();
+  }
 }
 
 FERRY_ENTRY void Captures::check_only() {
