@@ -13,28 +13,43 @@ constexpr double sampling_seconds = 0.1;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-}  // namespace
-
-Figure median_time(const Step& prepare, const Step& timed, const Step& check, Sampling sampling) {
-  const auto run = [&](int pass) {
+template <std::size_t Sides>
+std::array<Figure, Sides> take_turns(const Step& prepare, const Step& timed, const Step& check, Sampling sampling) {
+  int pass = 0;
+  const auto run = [&] {
     prepare(pass);
     const auto start = Clock::now();
     timed(pass);
     const double seconds = seconds_since(start);
-    check(pass);
+    check(pass++);
     return seconds;
   };
 
-  run(0);
-  std::vector<double> times;
+  for (std::size_t side = 0; side < Sides; ++side) run();
+  std::array<std::vector<double>, Sides> times;
   int samples = 0;
   const auto start = Clock::now();
-  while (samples == 0 || seconds_since(start) < (samples < enough_samples ? sampling.patience : sampling_seconds)) {
-    times.push_back(run(++samples));
+  while (samples == 0 ||
+         seconds_since(start) / Sides < (samples < sampling.samples ? sampling.patience : sampling_seconds)) {
+    for (std::vector<double>& own : times) own.push_back(run());
+    ++samples;
   }
-  std::sort(times.begin(), times.end());
-  const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-  return {median / sampling.operations, samples};
+  std::array<Figure, Sides> figures;
+  std::ranges::transform(times, figures.begin(), [&](std::vector<double>& own) {
+    std::ranges::sort(own);
+    return Figure{(own[(own.size() - 1) / 2] + own[own.size() / 2]) / 2 / sampling.operations, samples};
+  });
+  return figures;
+}
+
+}  // namespace
+
+Figure median_time(const Step& prepare, const Step& timed, const Step& check, Sampling sampling) {
+  return take_turns<1>(prepare, timed, check, sampling)[0];
+}
+
+std::array<Figure, 2> paired_times(const Step& prepare, const Step& timed, const Step& check, Sampling sampling) {
+  return take_turns<2>(prepare, timed, check, sampling);
 }
 
 }  // namespace bench

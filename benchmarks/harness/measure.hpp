@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <stdexcept>
 
@@ -18,12 +19,17 @@ inline constexpr int enough_samples = 5;
 
 struct Sampling {
   int operations = 1;   ///< How many operations a pass holds; the figure is the time of one.
-  double patience = 8;  ///< Seconds after which fewer than `enough_samples` must do. The summary says so.
+  double patience = 8;  ///< Seconds after which fewer samples must do. Below `enough_samples` the summary says so.
+  int samples = enough_samples;
 };
 
 /// The median wall-clock time of `timed`, which must end with a sync, after one warm-up pass.
 /// Short cases get hundreds of passes. `prepare` and `check` run around each, off the clock.
 Figure median_time(const Step& prepare, const Step& timed, const Step& check, Sampling sampling = {});
+
+/// The same for two contenders that take turns: the first has the even passes. They meet the same clock speed and
+/// memory.
+std::array<Figure, 2> paired_times(const Step& prepare, const Step& timed, const Step& check, Sampling sampling = {});
 
 inline void nothing(int /*pass*/) {}
 

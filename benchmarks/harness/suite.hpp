@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -49,6 +51,17 @@ struct Entry {
 };
 
 using Suite = std::vector<Entry>;
+
+/// Adds ferry and its baseline, which `measure()` times together. It returns the baseline's figure first.
+template <class Measure>
+void add_pair(Suite& suite, const std::string& case_name, const Target& target, Measure measure) {
+  const auto figures = std::make_shared<std::optional<std::array<Figure, 2>>>();
+  const auto figure = [=](std::size_t side) {
+    return [=] { return (*figures ? **figures : figures->emplace(measure()))[side]; };
+  };
+  suite.push_back({case_name, {target.baseline}, figure(0)});
+  suite.push_back({case_name, {"ferry", target}, figure(1)});
+}
 
 /// One at namespace scope adds a file's cases to the suite.
 class Cases {

@@ -1,6 +1,7 @@
 // Growing and rearranging arrays, each beside the plainest way to do the same.
 #include <ferry/ferry.hpp>
 
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,21 +11,27 @@
 
 namespace bench::array_edits {
 
-/// From empty, so that growth is included.
 template <class Container>
-Figure push_back(Index count) {
-  Container values;
-  return median_time([&](int /*pass*/) { values = Container(); },
-                     [&](int pass) {
-                       for (Index i = 0; i < count; ++i) values.push_back(static_cast<double>(i + pass));
-                     },
-                     [&](int pass) {
-                       Index i = 0;
-                       for (const double value : values)
-                         require(value == static_cast<double>(i++ + pass), "a value is wrong");
-                       require(i == count, "the size is wrong");
-                     },
-                     {.operations = static_cast<int>(count)});
+[[gnu::noinline]] void push_all(Container& values, Index count, int pass) {
+  for (Index i = 0; i < count; ++i) values.push_back(static_cast<double>(i + pass));
+}
+
+/// From empty, so that growth is included.
+std::array<Figure, 2> push_back(Index count) {
+  std::vector<double> vector;
+  ferry::Array<double> array;
+  const auto in_turn = [&](auto step) {
+    return [&, step](int pass) { pass % 2 == 0 ? step(vector, pass) : step(array, pass); };
+  };
+  return paired_times(in_turn([]<class Container>(Container& values, int /*pass*/) { values = Container(); }),
+                      in_turn([=](auto& values, int pass) { push_all(values, count, pass); }),
+                      in_turn([=](const auto& values, int pass) {
+                        Index i = 0;
+                        for (const double value : values)
+                          require(value == static_cast<double>(i++ + pass), "a value is wrong");
+                        require(i == count, "the size is wrong");
+                      }),
+                      {.operations = static_cast<int>(count)});
 }
 
 template <class Layout>
@@ -82,10 +89,8 @@ Figure add_column(Index rows, Index columns) {
 
 const Cases cases([](Suite& suite) {
   for (const Index count : {1'000, 100'000, 10'000'000}) {
-    const std::string name = "arrays/push_back_" + std::to_string(count);
-    suite.push_back({name, {"vector"}, [=] { return push_back<std::vector<double>>(count); }});
-    suite.push_back(
-        {name, {"ferry", time_at_most(1.5, "vector")}, [=] { return push_back<ferry::Array<double>>(count); }});
+    add_pair(suite, "arrays/push_back_" + std::to_string(count), time_at_most(1.5, "vector"),
+             [=] { return push_back(count); });
   }
   // The emulated device would take minutes.
   const Index size = ferry::backend == ferry::Backend::emulated ? mib : large / 4;

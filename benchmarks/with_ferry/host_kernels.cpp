@@ -47,6 +47,21 @@ struct Triad {
   double scale = 0.5;
 };
 
+/// What the body captures differs from each launch to the next.
+struct ChangingTriad : Triad {
+  using Triad::Triad;
+
+  void with_ferry() {
+    scale = 1 / scale;
+    Triad::with_ferry();
+  }
+
+  void raw() {
+    scale = 1 / scale;
+    Triad::raw();
+  }
+};
+
 struct EightViews {
   explicit EightViews(Index n) : out(n) {
     for (int seed = 0; seed < 7; ++seed) in[to_size(seed)] = random_array(seed, n);
@@ -192,32 +207,33 @@ struct SlicedStencil : Stencil {
 };
 
 template <class Kernel>
-Figure measure(Index size, bool raw) {
+std::array<Figure, 2> measure(Index size) {
   Kernel kernel(size);
   const int operations = size < mib ? 100 : 1;
-  return median_time([&](int /*pass*/) { std::fill(kernel.out.begin(), kernel.out.end(), 0); },
-                     [&](int /*pass*/) {
-                       for (int i = 0; i < operations; ++i) raw ? kernel.raw() : kernel.with_ferry();
-                     },
-                     [&](int /*pass*/) {
-                       Index i = 0;
-                       for (const auto value : std::as_const(kernel.out))
-                         require(value == kernel.expected(i++), "a value is wrong");
-                     },
-                     {.operations = operations});
+  return paired_times([&](int /*pass*/) { std::fill(kernel.out.begin(), kernel.out.end(), 0); },
+                      [&](int pass) {
+                        for (int i = 0; i < operations; ++i) pass % 2 == 0 ? kernel.raw() : kernel.with_ferry();
+                      },
+                      [&](int /*pass*/) {
+                        const auto* const values = std::as_const(kernel.out).data();
+                        const Index wrong = ferry::sum(ferry::host, kernel.out.size(),
+                                                       [&](Index i) { return values[i] != kernel.expected(i); });
+                        require(wrong == 0, "a value is wrong");
+                      },
+                      {.operations = operations, .samples = 15});
 }
 
 template <class Kernel>
 void add(Suite& suite, const std::string& name) {
   for (const Index size : {mib / 8, large / 8}) {
-    const std::string full = "row13/" + (name + (size < mib ? "_in_cache" : "_out_of_cache"));
-    suite.push_back({full, {"openmp"}, [=] { return measure<Kernel>(size, true); }});
-    suite.push_back({full, {"ferry", time_at_most(1.05, "openmp")}, [=] { return measure<Kernel>(size, false); }});
+    add_pair(suite, "row13/" + (name + (size < mib ? "_in_cache" : "_out_of_cache")), time_at_most(1.05, "openmp"),
+             [=] { return measure<Kernel>(size); });
   }
 }
 
 const Cases cases([](Suite& suite) {
   add<Triad>(suite, "triad");
+  add<ChangingTriad>(suite, "triad_changing");
   add<EightViews>(suite, "eight_views");
   add<Bytes>(suite, "bytes");
   add<Stencil>(suite, "stencil");
