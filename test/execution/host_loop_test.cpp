@@ -26,7 +26,7 @@ void add(const View<int>& values, int step) {
 }
 
 void set_depth(const std::vector<View<int>>& levels, int depth) {
-  const View<int> own = levels[static_cast<std::size_t>(depth)];
+  const View<int>& own = levels[static_cast<std::size_t>(depth)];
   ferry::for_each(ferry::host, length, [&levels, own, depth](Index i) {
     if (i == 0 && depth > 0) set_depth(levels, depth - 1);
     own[i] += depth + 1;

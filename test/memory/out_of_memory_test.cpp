@@ -1,6 +1,8 @@
 #include "support/arrays.hpp"
 #include "support/raw_device.hpp"
 
+#include <ferry/memory/pool.hpp>
+
 #include <catch2/generators/catch_generators.hpp>
 
 #include <functional>
