@@ -47,6 +47,7 @@ template <template <class> class Scanner>
 void add_scans(Suite& suite, const Contender& who) {
   for (const Index size : {64 * million / shrink, 5'000'011 / shrink}) {
     add_scan<Scanner, std::int32_t>(suite, who, "int32", size);
+    add_scan<Scanner, std::int64_t>(suite, who, "int64", size);
     add_scan<Scanner, double>(suite, who, "double", size);
   }
 }

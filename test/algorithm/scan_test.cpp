@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 namespace algorithm_test {
 
@@ -32,6 +33,18 @@ TEST_CASE("Scans add up in the type of their output, at any size and offset", "[
       inclusive.push_back(sums.back());  // outside the window, so as it was
       CHECK(values_of(out) == inclusive);
     }
+  }
+}
+
+TEST_CASE("A scan of 32-bit integers wraps as they do, over many tiles and in place", "[algorithm]") {
+  FERRY_NEEDS_DEVICE();
+  for (const Space space : both_spaces) {
+    Ids expected = random_ids(30'011 * scale(space), UINT32_MAX);
+    Array<Id> items("items", expected);
+    const View<Id> rest = items.view().subview(1, items.size() - 1);
+    ferry::inclusive_scan(space, rest, rest);
+    std::partial_sum(expected.begin() + 1, expected.end(), expected.begin() + 1);
+    CHECK(values_of(items) == expected);
   }
 }
 

@@ -18,10 +18,10 @@ struct ScanCall {
   }
 };
 
-/// Whether the result is the same however the additions are grouped.
+/// The vendors' scans repeat only if grouping cannot matter. For 32 bits, the tiles below are faster than CUB's.
 template <class In, class T, class Op>
-inline constexpr bool is_exact_sum =
-    std::conjunction_v<std::is_integral<In>, std::is_integral<T>> && sizeof(T) >= 4 && std::is_same_v<Op, Sum<T>>;
+inline constexpr bool suits_library = std::conjunction_v<std::is_integral<In>, std::is_integral<T>> &&
+                                      sizeof(T) >= (backend == Backend::cuda ? 8 : 4) && std::is_same_v<Op, Sum<T>>;
 
 /// Whether no code of the user's runs, not even a conversion. If it failed, later tiles would wait for ever.
 template <class In, class T, class Op>
@@ -152,7 +152,7 @@ void scan(std::string_view name, const Where& where, View<const In> in, const Vi
   }
   const View<T> front = out.subview(0, n);
   const auto portable = [&](const auto& place) { detail::scan_in_tiles(name, place, in, front, Inclusive, op); };
-  if constexpr (is_exact_sum<In, T, Op>) {
+  if constexpr (suits_library<In, T, Op>) {
     const ScanCall<Inclusive, In, T> call{in, front};
     detail::library_or_portable(where, [&](auto target) { detail::call_library(name, target, n, call); }, portable);
   } else {
