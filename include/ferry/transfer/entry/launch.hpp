@@ -44,6 +44,17 @@ FERRY_INLINE bool host_has_all(const Ledger& ledger, const SmallVector<Found, 32
   return true;
 }
 
+FERRY_INLINE void bind_on_host(const SmallVector<Found, 32>& windows) {
+  for (const Found& found : windows) {
+    const Record* const record = found.handle->record;
+    if (record == nullptr || found.is_owner()) continue;
+    // With a ticket, copies that the body makes of the view need not ask again.
+    found.view().ticket = host_may_use(found) || record->extra == nullptr ? 0 : record->extra->epoch.load();
+    // Each thread would otherwise fetch the record from this one's cache.
+    if (!strict && found.inside) found.view().bind_on_host();
+  }
+}
+
 FERRY_NOINLINE inline void spill(Ledger& ledger, Mover& mover, Record& block, std::span<const std::byte> body) {
   Memory& memory = ledger.memory;
   block.set_capacity(block.bytes = body.size());
@@ -71,16 +82,12 @@ FERRY_ENTRY void Captures::settle_on_host() {
   if (listener_.found().empty()) return;
   Ledger& ledger = detail::ledger();
   Lock lock(process_mutex);
-  std::optional<Batch> batch;
-  if (!host_has_all(ledger, found())) named([&] { settle(batch.emplace(ledger, lock, target_, Purpose::launch)); });
-  for (const Found& found : listener_.found()) {
-    const Record* const record = found.handle->record;
-    if (record == nullptr || found.is_owner()) continue;
-    // With a ticket, copies that the body makes of the view need not ask again.
-    found.view().ticket = host_may_use(found) || record->extra == nullptr ? 0 : record->extra->epoch.load();
-    // Each thread would otherwise fetch the record from this one's cache.
-    if (!strict && found.inside) found.view().bind_on_host();
-  }
+  if (host_has_all(ledger, found())) return bind_on_host(found());
+  named([&] {
+    Batch batch(ledger, lock, target_, Purpose::launch);
+    settle(batch);
+    bind_on_host(found());
+  });
 }
 
 FERRY_ENTRY void Captures::check_only() {
