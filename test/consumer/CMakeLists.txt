@@ -21,5 +21,6 @@ set_target_properties(dead_oil dead_oil_host PROPERTIES UNITY_BUILD ON RUNTIME_O
 # One array passes between a file that the C++ compiler builds and one that the GPU's compiler builds.
 add_executable(mixed mixed/main.cpp mixed/kernel.cpp)
 ferry_device_sources(mixed/kernel.cpp)
+set_target_properties(mixed PROPERTIES UNITY_BUILD ON)
 target_link_libraries(mixed PRIVATE ferry::ferry)
 target_compile_definitions(mixed PRIVATE FERRY_EXPECTED_BACKEND=${EXPECTED_BACKEND})

@@ -82,6 +82,7 @@ foreach(header IN LISTS headers)
   # Twice, to prove the include guard.
   file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
   ferry_device_sources(${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-fsyntax-only>)
   set(precompiled "")
   foreach(base IN LISTS bases)
     reaches(${header} ${base} found)
