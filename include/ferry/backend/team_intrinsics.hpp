@@ -46,7 +46,8 @@ FERRY_HOST_DEVICE FERRY_INLINE void team_barrier([[maybe_unused]] const TeamPlac
   __syncthreads();
   if (team_has_failed() != 0) end_thread();
 #else
-  if (place.shape.size > 1) place.host->barrier();
+  // At -Og, g++ would warn of a lone thread's null.
+  if (place.shape.size > 1 && place.host != nullptr) place.host->barrier();
 #endif
 }
 
