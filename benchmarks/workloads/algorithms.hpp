@@ -45,7 +45,8 @@ void add_scan(Suite& suite, const Contender& who, const std::string& type, Index
 
 template <template <class> class Scanner>
 void add_scans(Suite& suite, const Contender& who) {
-  for (const Index size : {64 * million / shrink, 5'000'011 / shrink}) {
+  for (const Index size :
+       {64 * million / shrink, 9'000'011 / shrink, 5'000'011 / shrink, 700'001 / shrink, 20'011 / shrink}) {
     add_scan<Scanner, std::int32_t>(suite, who, "int32", size);
     add_scan<Scanner, std::int64_t>(suite, who, "int64", size);
     add_scan<Scanner, double>(suite, who, "double", size);

@@ -119,6 +119,43 @@ TEST_CASE("A scan's output may overlap its input, and no queue needs an event", 
   CHECK(values_of(items) == expected);
 }
 
+TEST_CASE("Scans of many lengths follow one another on many queues, and none sees another's totals", "[algorithm]") {
+  FERRY_NEEDS_DEVICE();
+  const std::vector<ferry::Queue> queues(ferry::detail::KeptWords::queues + 1);
+  std::vector<Array<Id>> terms;
+  std::vector<Array<Index>> sums;
+  for (const Id length : random_ids(3 * std::ssize(queues), 2000)) {
+    const Index n = length * scale(ferry::device);
+    terms.emplace_back(random_ids(n, UINT32_MAX, length)).move(ferry::device);
+    sums.emplace_back(n + 1);
+  }
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    ferry::exclusive_scan(queues[i % queues.size()], terms[i].cview(), sums[i].overwrite());
+  }
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    CHECK(values_of(sums[i]) == running_sums(std::as_const(terms[i]).data(), terms[i].size()));
+  }
+}
+
+TEST_CASE("Scans are still right when their tags have run out", "[algorithm]") {
+  FERRY_NEEDS_DEVICE();
+  const Space space = ferry::device;
+  const Index n = 1000 * scale(space);
+  const auto is_right = [&](Index length, unsigned seed) {
+    const Ids terms = random_ids(length, UINT32_MAX, seed);
+    const Array<Id> in(terms);
+    Array<Index> out(length + 1);
+    ferry::exclusive_scan(space, in.cview(), out.overwrite());
+    return values_of(out) == running_sums(terms.data(), length);
+  };
+  CHECK(is_right(n, 1));
+  // If the count wrapped, the next scan would have the last one's tag.
+  constexpr std::uint64_t all_but_one = UINT32_MAX;
+  ferry::detail::process_scan_tags += all_but_one;
+  CHECK(is_right(n, 2));
+  ferry::detail::process_scan_tags -= all_but_one;
+}
+
 TEST_CASE("A scan refuses an output of another size, and a stale view", "[algorithm]") {
   FERRY_NEEDS_DEVICE();
   const Space space = ferry::device;

@@ -35,6 +35,12 @@ inline constexpr bool is_built_in<In, T, Op> =
 template <class T>
 using ScanShape = TileShape<items_in<T>()>;
 
+/// Whether a scan in one pass needs no scratch, and so is one launch where the vendors' are two.
+template <class T>
+bool is_short_scan(Target target, Index n) {
+  return KeptWords::suffice(target.queue, TileTotals<T>::words_for(pieces_of(n, ScanShape<T>(target).size())));
+}
+
 /// Scans one tile, starting from what `one_pass` or `totals` says. Without `out`, it leaves its total in `totals`.
 template <class In, class T, class Op>
 struct ScanTile {
@@ -127,8 +133,13 @@ void scan_in_tiles(std::string_view name, const Where& where, const View<const I
   const Teams teams{.count = tiles, .size = shape.threads(), .scratch_bytes = shape.template bytes<T>()};
   if (tiles <= 1) return ferry::for_each_team(name, where, teams, Tile{in, out, {}, {}, shape, inclusive, op});
   if (is_built_in<In, T, Op> && on_gpu(where)) {
+    const auto run = [&](const TileTotals<T>& one_pass) {
+      ferry::for_each_team(name, where, teams, Tile{in, out, {}, one_pass, shape, inclusive, op});
+    };
+    const std::uint32_t tag = is_short_scan<T>(where, in.size()) ? KeptWords::take_tag() : 0;
+    if (tag != 0) return run({Target(where).queue, tag, tiles});
     Array<typename TileTotals<T>::Word> words("scratch", TileTotals<T>::words_for(tiles));
-    return ferry::for_each_team(name, where, teams, Tile{in, out, {}, {words.view(), tiles}, shape, inclusive, op});
+    return run({words.view(), tiles});
   }
   Array<T> totals = blank_scratch<T>(tiles);
   ferry::for_each_team(name, where, teams, Tile{in, {}, totals.view(), {}, shape, inclusive, op});
@@ -154,7 +165,13 @@ void scan(std::string_view name, const Where& where, View<const In> in, const Vi
   const auto portable = [&](const auto& place) { detail::scan_in_tiles(name, place, in, front, Inclusive, op); };
   if constexpr (suits_library<In, T, Op>) {
     const ScanCall<Inclusive, In, T> call{in, front};
-    detail::library_or_portable(where, [&](auto target) { detail::call_library(name, target, n, call); }, portable);
+    const auto library = [&](auto target) {
+      if constexpr (backend == Backend::cuda) {
+        if (is_short_scan<T>(target, n)) return portable(DeviceTarget{target});
+      }
+      detail::call_library(name, target, n, call);
+    };
+    detail::library_or_portable(where, library, portable);
   } else {
     portable(where);
   }
