@@ -220,7 +220,7 @@ std::array<Figure, 2> measure(Index size) {
                                                        [&](Index i) { return values[i] != kernel.expected(i); });
                         require(wrong == 0, "a value is wrong");
                       },
-                      {.operations = operations, .samples = 15});
+                      {.operations = operations, .samples = size < mib ? 301 : 31});
 }
 
 template <class Kernel>

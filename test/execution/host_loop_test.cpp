@@ -4,6 +4,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include <memory>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -42,6 +43,47 @@ struct Cursor {
   Cursor(const Cursor& other) : values{other.values[0], other.values[1]}, at(values + (other.at - other.values)) {}
   Cursor& operator=(const Cursor&) = delete;
 };
+
+/// Each copy makes its view anew, as a part of the last.
+struct Narrowing {
+  View<const int> values;
+
+  explicit Narrowing(const View<const int>& given) : values(given) {}
+  Narrowing(const Narrowing& other) : values(other.values.subview(0, other.values.size())) {}
+  Narrowing& operator=(const Narrowing&) = delete;
+};
+
+TEST_CASE("A host loop fetches the one view that is not ready, wherever its body holds it", "[execution]") {
+  FERRY_NEEDS_DEVICE();
+  const Array<int> ready = filled(length, 1);
+  Array<int> away = filled(length, 0);
+  const auto token = std::make_shared<int>();
+
+  fill_on_device(away.view(), 2);
+  CHECK(ferry::sum(ferry::host, length, [a = ready.cview(), b = away.cview(), c = ready.cview(), token](Index i) {
+          return a[i] + b[i] + c[i];
+        }) == 4 * length);
+  CHECK(token.use_count() == 1);
+
+  fill_on_device(away.view(), 3);
+  const std::vector views{ready.cview(), away.cview()};
+  CHECK(ferry::sum(ferry::host, length, [views](Index i) { return views[0][i] + views[1][i]; }) == 4 * length);
+
+  fill_on_device(away.view(), 4);
+  const Narrowing part(away.cview());
+  CHECK(ferry::sum(ferry::host, length, [part](Index i) { return part.values[i]; }) == 4 * length);
+}
+
+TEST_CASE("A host loop over data that is ready still names a stale view and a captured owner", "[execution]") {
+  Array<int> a = filled(length, 1, "shrunk");
+  const View<int> old = a.view();
+  add(old, 1);
+  a.resize(length - 1);
+  CHECK_THROWS_MATCHES(add(old, 1), ferry::StaleView, says("shrunk"));
+  CHECK(on_host(a) == all(2, length - 1));
+  CHECK_THROWS_MATCHES(ferry::sum("total", ferry::host, 1, [a](Index i) { return a[i]; }), ferry::Error,
+                       says("kernel \"total\""));
+}
 
 TEST_CASE("A repeated host loop sees each change of its captures and its length", "[execution]") {
   Array<int> a(length);

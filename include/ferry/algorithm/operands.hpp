@@ -80,9 +80,7 @@ inline bool on_gpu(Target target) { return separate_memory && target.space.is_de
 template <class... Functions>
 void run_hooks(Space space, Functions&... functions) {
   const auto run = [space]<class Function>(Function& function) {
-    constexpr Rule rule = rule_of<Function>;
-    if constexpr (rule != Rule::plain && rule != Rule::copy && rule != Rule::unknown)
-      visit_object<true>(function, space);
+    if constexpr (may_have_hooks<Function>) visit_object<true>(function, space);
   };
   (run(functions), ...);
 }

@@ -25,7 +25,8 @@ void launch_step(std::string_view name, Step& step, Captures& captures, std::spa
 /// Lets a loop into the runtime if it is being recorded, and refuses one that cannot be.
 class LaunchScope {
  public:
-  LaunchScope(std::string_view name, Target target, bool waits);
+  LaunchScope(std::string_view name, Target target, bool waits)
+      : recording_(is_recording() ? &enter(name, target, waits) : nullptr) {}
   LaunchScope(const LaunchScope&) = delete;
   LaunchScope& operator=(const LaunchScope&) = delete;
 
@@ -39,6 +40,8 @@ class LaunchScope {
   void submit(std::string_view name, Step& step, Captures& captures, bool empty, std::span<std::byte> results) const;
 
  private:
+  static Recording& enter(std::string_view name, Target target, bool waits);
+
   Recording* recording_;
 };
 

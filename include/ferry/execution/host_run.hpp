@@ -2,6 +2,7 @@
 
 #include <ferry/execution/standing_work.hpp>
 #include <ferry/transfer/launch.hpp>
+#include <ferry/transfer/quick_binding.hpp>
 
 // Runs a body on the host's cores.
 
@@ -46,11 +47,30 @@ template <class Body, class Run>
 inline constexpr bool may_stand = FERRY_CHECKS == 0 && std::is_trivially_destructible_v<Body> &&
                                   std::is_trivially_destructible_v<Run> && sizeof(Body) <= 4096;
 
+/// Copies `body` to `address`, unless it has a hook or some of its data is not ready.
+template <class Body>
+FERRY_INLINE bool bind_quickly(std::string_view name, const Body& body, Body* address) {
+  if constexpr (may_have_hooks<Body>) return false;
+  require_plain_host_code("run this work");
+  try {
+    const QuickBinding binding;
+    FullCopy<Body>::make(address, body);
+    if (binding.complete()) return true;
+  } catch (Error& error) {
+    error.add_context(label("kernel", name));
+    throw;
+  }
+  FullCopy<Body>::destroy(*address);
+  return false;
+}
+
 /// Binds `body` on the host and shares `[0, parts)` among the threads. `n` is the number of indices behind them.
 template <class Body, class Run>
 void run_on_host(std::string_view name, Target target, Index n, Index parts, const Body& body, const Run& run) {
   HostWork<Body, Run> work(run);
-  {
+  if (n != 0 && detail::bind_quickly(name, body, std::addressof(work.body))) {
+    work.parts = parts;
+  } else {
     Captures captures(name, target);
     captures.collect<FullCopy<Body>>(body, std::addressof(work.body), false);
     work.parts = parts;

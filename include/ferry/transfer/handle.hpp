@@ -59,7 +59,7 @@ struct ViewHandle : Handle {
 
   /// For a host loop, which has the window until it ends.
   FERRY_INLINE void bind_on_host() {
-    bound = record->host != nullptr ? record->host + offset : nullptr;
+    if (record != nullptr) bound = record->host != nullptr ? record->host + offset : nullptr;
     stamp |= unchecked;
   }
 

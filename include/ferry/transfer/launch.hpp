@@ -9,6 +9,11 @@ namespace ferry::inline FERRY_ABI::detail {
 
 class Batch;
 
+/// nvcc's closures would break the last rule, which is therefore applied to a body more leniently.
+template <class Body>
+inline constexpr bool may_have_hooks =
+    rule_of<Body> != Rule::plain && rule_of<Body> != Rule::copy && rule_of<Body> != Rule::unknown;
+
 /// The windows of a body's private copy.
 class Captures {
  public:
@@ -22,7 +27,6 @@ class Captures {
   template <class Copy, class Body>
   void collect(const Body& body, void* address, bool held_twice) {
     using Strays = Listener::Strays;
-    constexpr Rule rule = rule_of<Body>;
     const bool to_device = target_.space.is_device();
     listener_.configure(target_.space,
                         !to_device   ? Strays::accepted
@@ -38,13 +42,12 @@ class Captures {
           Copy::make(address, body);
           copy = std::launder(static_cast<Body*>(address));
         }
-        // nvcc's closures would break the last rule, which is therefore applied more leniently below.
-        if constexpr (rule != Rule::plain && rule != Rule::copy && rule != Rule::unknown) {
+        if constexpr (may_have_hooks<Body>) {
           const ModeScope scope(Mode::hook);
           visit_object<true>(*copy, target_.space);
         }
         if (!listener_.end_element()) fail_stray(type_name<Body>());
-        if constexpr (separate_memory && rule == Rule::unknown && owns_host_memory<Body>) {
+        if constexpr (separate_memory && rule_of<Body> == Rule::unknown && owns_host_memory<Body>) {
           if (to_device)
             fail(
                 "its body holds something with a destructor, such as a std::vector, whose memory would stay on the "

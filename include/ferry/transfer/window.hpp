@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/transfer/element_walk.hpp>
+#include <ferry/transfer/quick_binding.hpp>
 
 namespace ferry::inline FERRY_ABI::detail {
 
@@ -162,7 +163,7 @@ class Window {
   FERRY_INLINE void follow_mode(const Window<Other, Axes>& source) {
     const Mode mode = process_mode;
     if (mode == Mode::unchecked) [[unlikely]] {
-      if (handle_.record != nullptr && (source.handle_.stamp & Handle::unchecked) == 0) handle_.bind_on_host();
+      if ((source.handle_.stamp & Handle::unchecked) == 0) handle_.bind_on_host();
       handle_.stamp |= Handle::unchecked;
     } else if (mode == Mode::probe) [[unlikely]] {
       Window<Other, Axes>::report(source.handle_);
@@ -175,10 +176,13 @@ class Window {
   }
 
   FERRY_NOINLINE static void report(ViewHandle& handle) {
-    process_listener->report(handle, sizeof(T), access, false, Axes);
+    if (process_listener != nullptr) return process_listener->report(handle, sizeof(T), access, false, Axes);
+    PlainData<T> ? QuickBinding::bind(handle, access) : QuickBinding::give_up();
   }
 
-  FERRY_NOINLINE static void report_stray(ViewHandle copy) { process_listener->report(copy, sizeof(T), access); }
+  FERRY_NOINLINE static void report_stray(ViewHandle copy) {
+    process_listener != nullptr ? process_listener->report(copy, sizeof(T), access) : QuickBinding::give_up();
+  }
 
   mutable std::conditional_t<Axes == 0, ViewHandle, StridedHandle<Axes>> handle_;
 };

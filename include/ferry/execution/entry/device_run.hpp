@@ -15,12 +15,11 @@ FERRY_ENTRY void launch_step(std::string_view name, Step& step, Captures& captur
   }
 }
 
-FERRY_ENTRY LaunchScope::LaunchScope(std::string_view name, Target target, bool waits)
-    : recording_(is_recording() ? &Recording::current() : nullptr) {
-  if (recording_ == nullptr) return;
+FERRY_ENTRY Recording& LaunchScope::enter(std::string_view name, Target target, bool waits) {
   if (!target.space.is_device()) fail_in_recording(concat("run ", label("kernel", name), " on the host"));
   if (waits) fail_in_recording(concat("return the result of ", label("kernel", name), " to the host"));
   process_mode = Mode::normal;
+  return Recording::current();
 }
 
 FERRY_ENTRY void LaunchScope::submit(std::string_view name, Step& step, Captures& captures, bool empty,

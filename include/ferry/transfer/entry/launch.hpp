@@ -3,6 +3,7 @@
 #include <ferry/backend/profiler_range.hpp>
 #include <ferry/transfer/batch.hpp>
 #include <ferry/transfer/launch.hpp>
+#include <ferry/transfer/quick_binding.hpp>
 #include <ferry/transfer/scratch.hpp>
 
 #include <optional>
@@ -28,17 +29,27 @@ FERRY_INLINE bool host_may_use(const Found& found) {
   return (found.handle->record->load_state() & right) != 0;
 }
 
-/// The usual host loop finds plain data that it may use at once, and then has no use for a batch.
+FERRY_INLINE void disarm(const Ledger& ledger, Record& record) {
+  if ((record.bits & Record::all_but_told) != (on_host | Record::armed)) return;
+  record.clear(Record::armed);
+  ledger.grant(record);
+}
+
+FERRY_ENTRY bool disarm(Record& record) {
+  const Ledger& ledger = detail::ledger();
+  const Lock lock(process_mutex);
+  disarm(ledger, record);
+  return (record.load_state() & Record::host_writable) != 0;
+}
+
+/// What a `QuickBinding` asks, for a body with hooks.
 FERRY_INLINE bool host_has_all(const Ledger& ledger, const SmallVector<Found, 32>& windows) {
   for (const Found& found : windows) {
     Record* const record = found.handle->record;
     if (record == nullptr) continue;
     if (found.is_owner() || found.is_stale()) return false;
     const bool write = found.access != Access::read;
-    if (write && (record->bits & Record::all_but_told) == (on_host | Record::armed)) {
-      record->clear(Record::armed);  // there is no copy for an overwrite to skip
-      ledger.grant(*record);
-    }
+    if (write) disarm(ledger, *record);
     if (!record->is_ready(on_host, write) || !host_may_use(found)) return false;
   }
   return true;
@@ -47,9 +58,10 @@ FERRY_INLINE bool host_has_all(const Ledger& ledger, const SmallVector<Found, 32
 FERRY_INLINE void bind_on_host(const SmallVector<Found, 32>& windows) {
   for (const Found& found : windows) {
     const Record* const record = found.handle->record;
-    if (record == nullptr || found.is_owner()) continue;
+    if (found.is_owner()) continue;
     // With a ticket, copies that the body makes of the view need not ask again.
-    found.view().ticket = host_may_use(found) || record->extra == nullptr ? 0 : record->extra->epoch.load();
+    const bool needs_ticket = record != nullptr && record->extra != nullptr && !host_may_use(found);
+    found.view().ticket = needs_ticket ? record->extra->epoch.load() : 0;
     // Each thread would otherwise fetch the record from this one's cache.
     if (!strict && found.inside) found.view().bind_on_host();
   }
