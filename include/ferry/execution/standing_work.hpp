@@ -45,7 +45,7 @@ class StandingWork {
   static bool is_same_anywhere(const Work& work) {
     alignas(Work) std::byte copy[sizeof(Work)];
     std::memcpy(copy, bytes_of(work), sizeof(Work));
-    asm volatile("" : : "r"(copy) : "memory");  // keeps the padding, which the constructor leaves alone
+    asm("" : : "r"(copy) : "memory");  // keeps the padding, which the constructor leaves alone
     const ModeScope scope(loop_mode);
     return std::memcmp(bytes_of(*new (copy) Work(work)), bytes_of(work), sizeof(Work)) == 0;
   }
