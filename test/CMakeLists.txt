@@ -9,7 +9,7 @@ include(Catch)
 
 function(ferry_omit paths_variable)
   foreach(path IN LISTS ${paths_variable})
-    cmake_path(RELATIVE_PATH path OUTPUT_VARIABLE relative)
+    cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${CMAKE_CURRENT_FUNCTION_LIST_DIR} OUTPUT_VARIABLE relative)
     if(FERRY_TEST_OMIT AND relative MATCHES "^(${FERRY_TEST_OMIT})")
       message(STATUS "ferry: leaving out test/${relative}")
       list(REMOVE_ITEM ${paths_variable} ${path})

@@ -12,11 +12,12 @@ else()
   find_package(ferry 0.1 REQUIRED)
 endif()
 
-# The example asks for this, which only ferry's own build has.
-function(ferry_strict_warnings)
-endfunction()
-add_subdirectory(dead_oil)
-set_target_properties(dead_oil dead_oil_host PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+file(GLOB sources dead_oil/*.cpp)
+add_executable(dead_oil ${sources})
+ferry_device_sources(dead_oil/reservoir.cpp)
+set_target_properties(dead_oil PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+target_link_libraries(dead_oil PRIVATE ferry::ferry)
+target_compile_definitions(dead_oil PRIVATE FERRY_DEAD_OIL_TABLES="${CMAKE_CURRENT_SOURCE_DIR}/dead_oil/tables")
 
 # One array passes between a file that the C++ compiler builds and one that the GPU's compiler builds.
 add_executable(mixed mixed/main.cpp mixed/kernel.cpp)

@@ -52,6 +52,10 @@ if(NOT TARGET Eigen3::Eigen)
   list(FILTER headers EXCLUDE REGEX "^ferry/interop/eigen")
 endif()
 
+list(TRANSFORM headers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+ferry_omit(headers)
+list(TRANSFORM headers REPLACE "^.*/structure/" "")
+
 # Whether `header` includes `base`, through any others, and under no condition.
 function(reaches header base result)
   get_property(found GLOBAL PROPERTY "reaches ${header} ${base}")
