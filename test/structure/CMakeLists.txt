@@ -78,8 +78,8 @@ endfunction()
 # A header that includes one of these anyway starts from it precompiled, which hides nothing from the check.
 set(bases "")
 if(FERRY_BACKEND STREQUAL "EMULATED")
-  set(bases ferry/execution/for_each.hpp ferry/transfer/window.hpp ferry/transfer/ledger.hpp ferry/memory/device.hpp
-            ferry/backend/select.hpp ferry/core/error.hpp)
+  set(bases ferry/algorithm/operands.hpp ferry/execution/for_each.hpp ferry/transfer/window.hpp
+            ferry/transfer/ledger.hpp ferry/memory/device.hpp ferry/backend/select.hpp ferry/core/error.hpp)
 endif()
 set(only_parse $<$<COMPILE_LANGUAGE:CXX>:-fsyntax-only>
                $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-unused-command-line-argument>)
