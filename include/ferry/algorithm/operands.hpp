@@ -79,10 +79,7 @@ inline bool on_gpu(Target target) { return separate_memory && target.space.is_de
 /// A kernel that holds the user's function objects gives them the hooks that they would get as loop bodies.
 template <class... Functions>
 void run_hooks(Space space, Functions&... functions) {
-  const auto run = [space]<class Function>(Function& function) {
-    if constexpr (may_have_hooks<Function>) visit_object<true>(function, space);
-  };
-  (run(functions), ...);
+  (detail::visit_captured(functions, space), ...);
 }
 
 template <class T>
